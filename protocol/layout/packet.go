@@ -1,0 +1,34 @@
+package layout
+
+// A Role marks a packet that code acts on, so that code needs no packet IDs.
+type Role uint8
+
+// The roles, with the fields that a packet in that role has.
+const (
+	NoRole             Role = iota
+	Handshake               // protocolVersion, serverHost, serverPort, nextState
+	SetCompression          // threshold
+	EncryptionRequest       // serverId, publicKey, verifyToken
+	EncryptionResponse      // sharedSecret
+	Enter                   // moves the sender's direction to Packet.Next
+	EnterBoth               // moves both directions to Packet.Next
+	LoginStart              // username
+	LoginQuery              // messageId, channel, data
+	LoginAnswer             // messageId, data
+	PluginMessage           // channel, data
+	KeepAlive               // keepAliveId
+	Disconnect              // reason
+)
+
+// A Packet is one packet of one version.
+type Packet struct {
+	State State
+	Dir   Direction
+	ID    int32
+	// Name is minecraft-data's name; Official is Mojang's, where it is known.
+	Name, Official string
+	Role           Role
+	Next           State
+	// Context marks a packet that the names shown for later packets depend on.
+	Context bool
+}
