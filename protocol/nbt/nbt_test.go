@@ -1,0 +1,211 @@
+package nbt
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func encode(t testing.TB, root Value, named bool) []byte {
+	t.Helper()
+	data, err := Append(nil, root, named)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func everyType() Compound {
+	return Compound{
+		{"byte", Byte(-1)}, {"short", Short(-2)}, {"int", Int(-3)}, {"long", Long(-1 << 63)},
+		{"float", Float(0.1)}, {"double", Double(0.25)}, {"bytes", ByteArray{0, 0xab}}, {"\x00😀", String("a\x00😀한\"")},
+		{"list", List{Short(1), Short(2)}}, {"empty", List{}}, {"inner", Compound{{"ints", IntArray{1, -1}}}}, {"longs", LongArray{7}},
+	}
+}
+
+func TestJSON(t *testing.T) {
+	const want = `{"byte":-1,"short":-2,"int":-3,"long":"-9223372036854775808","float":0.1,"double":0.25,"bytes":"00ab",` +
+		`"\u0000😀":"a\u0000😀한\"","list":[1,2],"empty":[],"inner":{"ints":[1,-1]},"longs":["7"]}`
+	for _, named := range []bool{false, true} {
+		data := encode(t, everyType(), named)
+		if size, err := Measure(append(data, 0xff), named, 2); size != len(data) || err != nil {
+			t.Errorf("measured %d of %d bytes: %v", size, len(data), err)
+		}
+		if got := Root(data, named).AppendJSON([]byte("x")); string(got) != "x"+want {
+			t.Errorf("got %s", got)
+		}
+		for cut := range data {
+			if at, err := Measure(data[:cut], named, 2); !errors.Is(err, ErrShort) || at > cut {
+				t.Errorf("cut at %d: got %d, %v", cut, at, err)
+			}
+		}
+	}
+}
+
+func TestWireFormat(t *testing.T) {
+	const want = "\x0a\x00\x00" + "\x08\x00\x01s\x00\x08\xc0\x80\xed\xa0\xbd\xed\xb8\x80" + "\x09\x00\x01l\x02\x00\x00\x00\x01\x01\x02" + "\x00"
+	if got := encode(t, Compound{{"s", String("\x00😀")}, {"l", List{Short(0x102)}}}, true); string(got) != want {
+		t.Errorf("got %q", got)
+	}
+	for _, bad := range []Value{String(strings.Repeat("x", 1<<16)), List{nil}, Compound{{Name: "nothing"}}} {
+		if _, err := Append(nil, bad, false); !errors.Is(err, ErrInvalid) {
+			t.Errorf("%T: got %v", bad, err)
+		}
+	}
+}
+
+func TestCursor(t *testing.T) {
+	data := encode(t, append(everyType(), Entry{"int", Int(4)}), true)
+	root := Root(data, true)
+	get := func(name string) Tag {
+		tag, _ := root.Get(name)
+		return tag
+	}
+	start, end := get("short").Span()
+	for what, ok := range map[string]bool{
+		"entries":        root.Len() == 13,
+		"last duplicate": get("int").Int() == 4,
+		"float":          get("double").Float() == 0.25 && get("byte").Float() == -1,
+		"text":           get("\x00😀").Text() == "a\x00😀한\"" && string(get("\x00😀").AppendText(nil)) == "a\x00😀한\"",
+		"bytes":          string(get("bytes").Bytes()) == "\x00\xab" && get("bytes").Len() == 2,
+		"list":           slices.Collect(get("list").Elements())[1].Int() == 2,
+		"array":          slices.Collect(get("longs").Elements())[0].Int() == 7,
+		"span":           string(data[start:end]) == "\xff\xfe",
+		"missing":        get("none").Type() == TypeEnd && get("none").Text() == "" && get("none").Len() == 0 && get("none").Int() == 0,
+	} {
+		if !ok {
+			t.Error(what)
+		}
+	}
+}
+
+var faults = []struct {
+	data string
+	at   int
+	err  error
+}{
+	{"\x00\xff", 1, nil},
+	{"\x09\x63\x00\x00\x00\x00", 6, nil},
+	{"\x0d", 0, ErrInvalid},
+	{"\x0a\x0d\x00\x00", 1, ErrInvalid},
+	{"\x09\x00\x7f\xff\xff\xff", 1, ErrInvalid},
+	{"\x09\x0d\x00\x00\x00\x01", 1, ErrInvalid},
+	{"\x07\xff\xff\xff\xff", 1, ErrInvalid},
+	{"\x09\x0a\x7f\xff\xff\xff\x00\x00", 2, ErrShort},
+	{"\x0c\x20\x00\x00\x00", 1, ErrShort},
+	{"\x0a\x0a\x00\x00\x0a\x00\x00\x00\x00\x00", 7, ErrDepth},
+}
+
+func TestFaults(t *testing.T) {
+	for _, c := range faults {
+		if at, err := Measure([]byte(c.data), false, 2); at != c.at || !errors.Is(err, c.err) {
+			t.Errorf("%q: got %d, %v", c.data, at, err)
+		}
+	}
+}
+
+func TestReadingDoesNotAllocate(t *testing.T) {
+	data, plain, dst := encode(t, everyType(), false), encode(t, everyType()[:4], false), make([]byte, 0, 1024)
+	bad := []byte{13}
+	if allocs := testing.AllocsPerRun(10, func() {
+		_, _ = Measure(data, false, 512)
+		_, _ = Measure(bad, false, 512)
+		Root(data, false).AppendJSON(dst)
+		Root(plain, false).Get("long")
+	}); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+}
+
+func TestTextRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.String().Draw(t, "text")
+		wire := appendEncoded(nil, text)
+		var fromJSON string
+		if err := json.Unmarshal(appendJSONString(nil, wire), &fromJSON); err != nil || fromJSON != text || string(decoded(wire)) != text {
+			t.Fatalf("got %q and %q, %v", decoded(wire), fromJSON, err)
+		}
+	})
+}
+
+func TestFromJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		`null`: `null`,
+		`"hi"`: `"hi"`,
+		`{"z":true, "a":null, "n":[1,5000000000], "f":[1,0.5], "extra":["a",{"bold":false}]}`: `{"z":1,"n":["1","5000000000"],"f":[1,0.5],"extra":[{"":"a"},{"bold":0}]}`,
+	} {
+		value, err := FromJSON([]byte(text))
+		if got := Root(encode(t, value, false), false).AppendJSON(nil); err != nil || string(got) != want {
+			t.Errorf("%s: got %s, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{``, `{"a":}`, `1 2`, `[null]`, `1e999`, strings.Repeat("[", 1e5)} {
+		if _, err := FromJSON([]byte(text)); err == nil {
+			t.Errorf("%.20s was accepted", text)
+		}
+	}
+}
+
+func TestRewrite(t *testing.T) {
+	data := encode(t, Compound{{"Steve", Compound{{"id", IntArray{1, 2}}, {"lines", List{String("Steve"), String("hi")}}}}, {"x", Int(9)}}, true)
+	out, err := Rewrite(nil, data, true, func(part Part) Value {
+		switch {
+		case part.Tag.Text() == "Steve":
+			return String("Player1")
+		case !part.IsKey && strings.Join(part.Path, ".") == "Steve.id":
+			return IntArray{0}
+		}
+		return nil
+	})
+	if got := Root(out, true).AppendJSON(nil); err != nil || string(got) != `{"Player1":{"id":[0],"lines":["Player1","hi"]},"x":9}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+	if _, err := Rewrite(nil, data, true, func(Part) Value { return Byte(0) }); !errors.Is(err, ErrInvalid) {
+		t.Errorf("a change of type gave %v", err)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(encode(f, everyType(), true), true)
+	for _, c := range faults {
+		f.Add([]byte(c.data), false)
+	}
+	f.Fuzz(func(t *testing.T, data []byte, named bool) {
+		size, err := Measure(data, named, 64)
+		if size < 0 || size > len(data) {
+			t.Fatalf("size %d of %d", size, len(data))
+		}
+		if err != nil {
+			return
+		}
+		data = data[:size:size]
+		root := Root(data, named)
+		if text := root.AppendJSON(nil); !json.Valid(text) || len(text) > 8*size {
+			t.Fatalf("got %s", text)
+		}
+		if copied, err := Rewrite(nil, data, named, func(Part) Value { return nil }); err != nil || !bytes.Equal(copied, data) {
+			t.Fatalf("copied as %x, %v", copied, err)
+		}
+		checkNesting(t, root)
+	})
+}
+
+// checkNesting checks that the children of a tag lie within it.
+func checkNesting(t *testing.T, tag Tag) {
+	t.Helper()
+	children := slices.Collect(tag.Elements())
+	for _, value := range tag.Entries() {
+		children = append(children, value)
+	}
+	for _, child := range children {
+		if child.at <= tag.at || child.end() > tag.end() || len(children) != tag.Len() {
+			t.Fatalf("%v at %d is misplaced", child.Type(), child.at)
+		}
+		checkNesting(t, child)
+	}
+}
