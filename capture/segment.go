@@ -61,3 +61,19 @@ type Problem struct {
 }
 
 func (p *Problem) Error() string { return p.Message }
+
+// The kinds of Problem.
+const (
+	// KindTruncated is a file that ends inside a record.
+	KindTruncated = "truncated"
+	// KindCorrupt is a stretch of a file that holds no valid record.
+	KindCorrupt = "corrupt"
+	// KindUnsupportedLink is the records of a link type that cannot be read.
+	KindUnsupportedLink = "unsupported_link"
+	// KindIncompleteFragments is the IP packets that lack a fragment.
+	KindIncompleteFragments = "incomplete_fragments"
+	// KindSnappedHeaders is the records that the snap length cut inside their TCP header.
+	KindSnappedHeaders = "snapped_headers"
+	// KindEncryptedLink is the Wi-Fi frames that are encrypted.
+	KindEncryptedLink = "encrypted_link"
+)

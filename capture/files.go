@@ -1,0 +1,241 @@
+package capture
+
+import (
+	"cmp"
+	"container/heap"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// Files is a Source that reads one or more files as one capture, in time order.
+type Files struct {
+	dissector
+	wait  func(now time.Time)
+	done  atomic.Int64
+	total int64
+
+	// Each unfinished input is in one of these three places.
+	current *input    // gave the last record, so must read another
+	ready   inputHeap // have their next record at hand
+	waiting []*input  // not begun, in the order of their first records
+
+	inputs []*input
+}
+
+var _ Source = (*Files)(nil)
+
+// Open opens pcap and pcapng files, plain or under gzip or zstd. "-" is standard input.
+// It reads the header of each, so a wrong file is refused before any segment is read.
+func Open(paths ...string) (*Files, error) {
+	if len(paths) == 0 {
+		return nil, errors.New("no capture file was named")
+	}
+	if first := slices.Index(paths, "-"); first >= 0 && slices.Contains(paths[first+1:], "-") {
+		return nil, errors.New("standard input (-) can be read only once")
+	}
+	f := new(Files)
+	for _, path := range paths {
+		in := &input{name: path}
+		if path == "-" {
+			in.name, in.raw = "standard input", os.Stdin
+		}
+		if err := f.add(in, len(paths) > 1); err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+	}
+	f.waiting = slices.Clone(f.inputs)
+	slices.SortStableFunc(f.waiting, func(a, b *input) int { return cmp.Compare(a.head.unixNano, b.head.unixNano) })
+	for rank, in := range f.waiting {
+		in.rank = rank
+	}
+	return f, nil
+}
+
+// NewReader reads a capture from r, which it does not close. Messages call it name.
+func NewReader(name string, r io.Reader) (*Files, error) {
+	f := new(Files)
+	if err := f.add(&input{name: name, raw: r}, false); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	f.waiting = slices.Clone(f.inputs)
+	return f, nil
+}
+
+// add checks an input. If it is one of several, it also finds when the input begins.
+func (f *Files) add(in *input, oneOfSeveral bool) error {
+	in.files, in.blocks, in.head.unixNano = f, true, beforeAllTime
+	f.inputs = append(f.inputs, in)
+	byPath := in.raw == nil
+	if byPath {
+		if err := in.openFile(); err != nil {
+			return err
+		}
+	}
+	if file, ok := in.raw.(*os.File); ok {
+		info, err := file.Stat()
+		if err != nil {
+			return in.named(err)
+		}
+		if info.IsDir() {
+			return in.named(errors.New("is a directory; name the captures in it"))
+		}
+		in.blocks = !info.Mode().IsRegular()
+		f.total += info.Size()
+	}
+	before := f.done.Load()
+	if err := in.readHeader(); err != nil {
+		return err
+	}
+	if !oneOfSeveral || !byPath || in.blocks {
+		return nil
+	}
+	// Whatever stops this first read is met again, and reported, in the file's turn.
+	_ = in.records.next(&in.head)
+	in.reopens = true
+	f.done.Store(before)
+	return in.close()
+}
+
+// Next implements Source.
+func (f *Files) Next(s *Segment) error {
+	for {
+		if len(f.subframes) > 0 {
+			if f.nextSubframe(s) {
+				return nil
+			}
+			continue
+		}
+		in := f.current
+		if in == nil {
+			if err := f.choose(); err != nil {
+				return err
+			}
+			if in = f.current; in == nil {
+				return f.finish()
+			}
+		} else {
+			if err := in.records.next(&in.head); err != nil {
+				if err = f.failed(in, err); err != nil {
+					return err
+				}
+				continue
+			}
+			if f.overtaken(in) {
+				heap.Push(&f.ready, in)
+				f.current = nil
+				continue
+			}
+		}
+		if f.dissect(&in.head, s) {
+			return nil
+		}
+	}
+}
+
+// overtaken reports whether another input's next record comes before that of in.
+func (f *Files) overtaken(in *input) bool {
+	return len(f.ready) > 0 && f.ready[0].before(in) || len(f.waiting) > 0 && f.waiting[0].before(in)
+}
+
+// choose makes the input with the earliest record current, beginning those whose turn has come.
+func (f *Files) choose() error {
+	for len(f.waiting) > 0 && (len(f.ready) == 0 || f.waiting[0].before(f.ready[0])) {
+		in := f.waiting[0]
+		f.waiting = f.waiting[1:]
+		if in.reopens {
+			if err := in.openFile(); err != nil {
+				return err
+			}
+			if err := in.readHeader(); err != nil {
+				return err
+			}
+		}
+		if err := in.records.next(&in.head); err == nil {
+			heap.Push(&f.ready, in)
+		} else if err = f.failed(in, err); err != nil {
+			return err
+		}
+	}
+	if len(f.ready) > 0 {
+		f.current = heap.Pop(&f.ready).(*input)
+	}
+	return nil
+}
+
+// failed handles a read that gave no record, and returns what the caller is to be told.
+func (f *Files) failed(in *input, err error) error {
+	if lost, ok := errors.AsType[*damage](err); ok {
+		f.current = in
+		return f.problem(KindCorrupt, fmt.Sprintf("%s is damaged (%s): %d bytes were skipped", in.name, lost.cause, lost.bytes))
+	}
+	f.current = nil
+	closeErr := in.close()
+	switch {
+	case in.rawErr != nil:
+		return in.named(in.rawErr)
+	case err == io.EOF:
+		return in.named(closeErr)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return f.problem(KindTruncated, in.name+" ends inside a record: it was cut short, or is still being written")
+	default:
+		return f.problem(KindCorrupt, fmt.Sprintf("%s is damaged (%v): the rest of it cannot be read", in.name, err))
+	}
+}
+
+// finish reports what was passed over, and then the end.
+func (f *Files) finish() error {
+	if kind, ok := f.onlyUnsupportedLink(); ok {
+		return f.inputs[0].named(fmt.Errorf("%v is not supported", kind))
+	}
+	return f.nextLoss()
+}
+
+// OnWait implements Source. Regular files never wait.
+func (f *Files) OnWait(wait func(now time.Time)) { f.wait = wait }
+
+// Progress returns how many of the files' bytes are read. total is 0 if it is not known, as
+// for a pipe. It may be called from any goroutine.
+func (f *Files) Progress() (done, total int64) {
+	if slices.ContainsFunc(f.inputs, func(in *input) bool { return in.blocks }) {
+		return f.done.Load(), 0
+	}
+	return f.done.Load(), f.total
+}
+
+// Close implements Source.
+func (f *Files) Close() error {
+	var err error
+	for _, in := range f.inputs {
+		err = errors.Join(err, in.close())
+	}
+	f.current, f.ready, f.waiting = nil, nil, nil
+	return err
+}
+
+// beforeAllTime is when an input begins if it cannot be read twice to find out.
+const beforeAllTime = math.MinInt64
+
+func (in *input) before(other *input) bool {
+	a, b := in.head.unixNano, other.head.unixNano
+	return a < b || a == b && in.rank < other.rank
+}
+
+// An inputHeap has the input with the earliest next record on top.
+type inputHeap []*input
+
+func (h inputHeap) Len() int           { return len(h) }
+func (h inputHeap) Less(i, j int) bool { return h[i].before(h[j]) }
+func (h inputHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *inputHeap) Push(in any)       { *h = append(*h, in.(*input)) }
+
+func (h *inputHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

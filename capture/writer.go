@@ -1,0 +1,168 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/gopacket/gopacket"
+	"github.com/gopacket/gopacket/layers"
+	"github.com/gopacket/gopacket/pcapgo"
+)
+
+// maxPayload is the most that fits in one IP packet, with room for the headers.
+const maxPayload = 65000
+
+// A Writer writes a pcapng file. It is not safe for concurrent use.
+type Writer struct {
+	out  io.Writer
+	file *os.File // set by Create
+	// blocks is made with the first record, since a file starts with its link type.
+	blocks *pcapgo.NgWriter
+	packet gopacket.SerializeBuffer
+}
+
+// NewWriter returns a Writer that buffers its output: end with Flush or Close.
+func NewWriter(w io.Writer) *Writer {
+	return &Writer{out: w, packet: gopacket.NewSerializeBuffer()}
+}
+
+// Create makes or empties a file that only its owner can read, since captures hold private
+// chat and addresses.
+func Create(path string) (*Writer, error) {
+	const ownerOnly = 0o600
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, ownerOnly)
+	if err != nil {
+		return nil, err
+	}
+	// A file that cannot be made private keeps its contents, and a device keeps its mode.
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		if err = file.Chmod(ownerOnly); err == nil {
+			err = file.Truncate(0)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	w := NewWriter(file)
+	w.file = file
+	return w, nil
+}
+
+// WriteSegment writes s with made-up IP and TCP headers, as several records if it is too long
+// for one. s.Record is not used. If only one end is IPv6, the other is mapped into IPv6.
+func (w *Writer) WriteSegment(s *Segment) error {
+	if !s.Src.IsValid() || !s.Dst.IsValid() {
+		return fmt.Errorf("cannot write a segment from %v to %v", s.Src, s.Dst)
+	}
+	rest := *s
+	for len(rest.Payload)+rest.Snapped > maxPayload {
+		part := rest
+		part.Flags &^= FIN | RST
+		part.Payload = rest.Payload[:min(len(rest.Payload), maxPayload)]
+		part.Snapped = maxPayload - len(part.Payload)
+		if err := w.writePacket(&part); err != nil {
+			return err
+		}
+		rest.Seq += maxPayload
+		if rest.Flags&SYN != 0 {
+			rest.Seq++
+			rest.Flags &^= SYN
+		}
+		rest.Payload = rest.Payload[len(part.Payload):]
+		rest.Snapped -= part.Snapped
+	}
+	return w.writePacket(&rest)
+}
+
+func (w *Writer) writePacket(s *Segment) error {
+	tcp := &layers.TCP{
+		SrcPort: layers.TCPPort(s.Src.Port()), DstPort: layers.TCPPort(s.Dst.Port()),
+		Seq: s.Seq, Ack: s.Ack, Window: 0xffff,
+		FIN: s.Flags&FIN != 0, SYN: s.Flags&SYN != 0, RST: s.Flags&RST != 0, PSH: s.Flags&PSH != 0, ACK: s.Flags&ACK != 0,
+	}
+	if tcp.SYN {
+		// The widest window, so that Wireshark does not find it full.
+		tcp.Options = []layers.TCPOption{
+			{OptionType: layers.TCPOptionKindMSS, OptionData: []byte{maxPayload >> 8, maxPayload & 0xff}},
+			{OptionType: layers.TCPOptionKindNop},
+			{OptionType: layers.TCPOptionKindWindowScale, OptionData: []byte{14}},
+		}
+	}
+	ip := ipHeader(s)
+	if err := tcp.SetNetworkLayerForChecksum(ip); err != nil {
+		return err
+	}
+	payload := gopacket.Payload(s.Payload)
+	if s.Snapped > 0 {
+		payload = make(gopacket.Payload, len(s.Payload)+s.Snapped)
+		copy(payload, s.Payload)
+	}
+	options := gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}
+	if err := gopacket.SerializeLayers(w.packet, options, ip, tcp, payload); err != nil {
+		return err
+	}
+	packet := w.packet.Bytes()
+	return w.writeRecord(&record{
+		unixNano: s.UnixNano,
+		link:     link{kind: linkType(layers.LinkTypeRaw)},
+		data:     packet[:len(packet)-s.Snapped],
+		length:   len(packet),
+	})
+}
+
+type networkLayer interface {
+	gopacket.NetworkLayer
+	gopacket.SerializableLayer
+}
+
+func ipHeader(s *Segment) networkLayer {
+	const hops = 64
+	src, dst := s.Src.Addr().Unmap(), s.Dst.Addr().Unmap()
+	if src.Is4() && dst.Is4() {
+		return &layers.IPv4{
+			Version: 4, TTL: hops, Flags: layers.IPv4DontFragment, Protocol: layers.IPProtocolTCP,
+			SrcIP: src.AsSlice(), DstIP: dst.AsSlice(),
+		}
+	}
+	src16, dst16 := src.As16(), dst.As16()
+	return &layers.IPv6{Version: 6, HopLimit: hops, NextHeader: layers.IPProtocolTCP, SrcIP: src16[:], DstIP: dst16[:]}
+}
+
+// writeRecord writes r as it is. All the records of a file have one link type.
+func (w *Writer) writeRecord(r *record) error {
+	if err := w.begin(r.link.kind); err != nil {
+		return err
+	}
+	info := gopacket.CaptureInfo{Timestamp: time.Unix(0, r.unixNano), CaptureLength: len(r.data), Length: r.length}
+	return w.blocks.WritePacket(info, r.data)
+}
+
+func (w *Writer) begin(kind linkType) (err error) {
+	if w.blocks == nil {
+		w.blocks, err = pcapgo.NewNgWriterInterface(w.out,
+			pcapgo.NgInterface{LinkType: layers.LinkType(kind), TimestampResolution: 9},
+			pcapgo.NgWriterOptions{SectionInfo: pcapgo.NgSectionInfo{Application: "mcdump"}})
+	}
+	return err
+}
+
+// Flush writes out what is buffered, which leaves a whole file.
+func (w *Writer) Flush() error {
+	if err := w.begin(linkType(layers.LinkTypeRaw)); err != nil {
+		return err
+	}
+	return w.blocks.Flush()
+}
+
+// Close flushes, and closes the file if Create opened it.
+func (w *Writer) Close() error {
+	err := w.Flush()
+	if w.file != nil {
+		err = errors.Join(err, w.file.Close())
+	}
+	return err
+}
