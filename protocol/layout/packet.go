@@ -32,3 +32,13 @@ type Packet struct {
 	// Context marks a packet that the names shown for later packets depend on.
 	Context bool
 }
+
+var roleNames = [...]string{
+	Handshake: "handshake", SetCompression: "set_compression", EncryptionRequest: "encryption_request",
+	EncryptionResponse: "encryption_response", Enter: "enter", EnterBoth: "enter_both", LoginStart: "login_start",
+	LoginQuery: "login_query", LoginAnswer: "login_answer", PluginMessage: "plugin_message", KeepAlive: "keep_alive",
+	Disconnect: "disconnect",
+}
+
+// String returns the role as a layout file spells it, which is empty for NoRole.
+func (r Role) String() string { return roleNames[r] }

@@ -1,5 +1,10 @@
 package layout
 
+import (
+	"fmt"
+	"strings"
+)
+
 // A State is a phase of a connection, with packet IDs of its own.
 type State uint8
 
@@ -35,3 +40,23 @@ func (d Direction) String() string { return [...]string{"serverbound", "clientbo
 
 // Reverse returns the other direction.
 func (d Direction) Reverse() Direction { return 1 - d }
+
+// ParseState returns the state with a name, in any letter case.
+func ParseState(name string) (State, error) {
+	for _, s := range States {
+		if strings.EqualFold(strings.TrimSpace(name), s.String()) {
+			return s, nil
+		}
+	}
+	return 0, fmt.Errorf("unknown state %q: give handshaking, status, login, configuration or play", name)
+}
+
+// ParseDirection returns the direction with a name, in any letter case.
+func ParseDirection(name string) (Direction, error) {
+	for _, d := range Directions {
+		if strings.EqualFold(strings.TrimSpace(name), d.String()) {
+			return d, nil
+		}
+	}
+	return 0, fmt.Errorf("unknown direction %q: give serverbound or clientbound", name)
+}

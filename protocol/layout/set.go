@@ -1,0 +1,234 @@
+package layout
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:generate go run ./importer $MINECRAFT_DATA data/generated.layout
+
+var (
+	//go:embed data/generated.layout
+	generatedText string
+	//go:embed data/corrections.layout
+	correctionsText string
+	//go:embed data/newest.layout
+	newestText string
+	//go:embed data/roles.layout
+	rolesText string
+	//go:embed data/official.layout
+	officialText string
+	//go:embed data/channels.layout
+	channelsText string
+	//go:embed data/meanings.layout
+	meaningsText string
+)
+
+// snapshotBit is set in the protocol number of every snapshot since 1.16.4-pre1.
+const snapshotBit = 0x40000000
+
+// A Set holds the layouts of many versions.
+type Set struct {
+	versions   map[int32]*Version
+	named      map[string][]*Version // by lower-case release name, in order of declaration
+	statements map[string][]*statement
+	count      int // of statements and versions so far
+	// places says where each type of a user's file was written.
+	places map[*Type]place
+
+	mu sync.Mutex // guards parsing on demand, and each Version's cache
+}
+
+var builtin = sync.OnceValue(func() *Set {
+	s := newSet()
+	s.indexVersions()
+	s.indexAnnotations()
+	return s
+})
+
+// Builtin returns the layouts that ship with mcdump.
+func Builtin() *Set { return builtin() }
+
+func newSet() *Set {
+	return &Set{
+		versions:   make(map[int32]*Version, 64),
+		named:      make(map[string][]*Version, 128),
+		statements: make(map[string][]*statement, 800),
+	}
+}
+
+func (s *Set) indexVersions() {
+	s.index("generated.layout", generatedText)
+	s.index("corrections.layout", correctionsText)
+	s.index("newest.layout", newestText)
+}
+
+// indexAnnotations adds what minecraft-data does not say, and so applies to a user's protocol.json too.
+func (s *Set) indexAnnotations() {
+	s.index("roles.layout", rolesText)
+	s.index("official.layout", officialText)
+	s.index("channels.layout", channelsText)
+	s.index("meanings.layout", meaningsText)
+}
+
+// index files a built-in text's statements by key, unparsed. Each begins a line, and no other line begins with a letter.
+func (s *Set) index(file, text string) {
+	var scope []span
+	var spare []statement
+	for line := 1; text != ""; line++ {
+		switch {
+		case text[0] < 'a' || text[0] > 'z':
+		case text[0] == 'v', strings.HasPrefix(text, "in "):
+			p := parser{place: place{file, line}, rest: text}
+			p.next()
+			s.readScope(&p, &scope)
+		default:
+			if len(spare) == 0 {
+				spare = make([]statement, 32)
+			}
+			spare[0] = statement{place: place{file, line}, key: keyOf(text), spans: scope, unread: text}
+			s.add(&spare[0])
+			spare = spare[1:]
+		}
+		end := strings.IndexByte(text, '\n')
+		if end < 0 {
+			return
+		}
+		text = text[end+1:]
+	}
+}
+
+func (s *Set) add(st *statement) {
+	s.count++
+	st.order = s.count
+	s.statements[st.key] = append(s.statements[st.key], st)
+}
+
+// readScope reads a "version" or "in" statement, if one is next, and makes its versions the default.
+func (s *Set) readScope(p *parser, scope *[]span) bool {
+	switch {
+	case p.accept("in"):
+		*scope = p.spans()
+	case p.accept("version"):
+		v := &Version{place: p.place, Protocol: int32(p.number("a protocol number", 0, math.MaxInt32))}
+		for p.word && v.parent == nil {
+			if p.accept("from") {
+				v.parent = s.lookup(p.place, p.name("the version to inherit from"), math.MaxInt)
+			} else {
+				v.Releases = append(v.Releases, p.name("a release's name"))
+			}
+		}
+		s.declare(v)
+		*scope = v.span()
+	default:
+		return false
+	}
+	p.endOfStatement()
+	return true
+}
+
+func (s *Set) declare(v *Version) {
+	if old := s.versions[v.Protocol]; old != nil && len(v.Releases) == 0 {
+		v.Releases = old.Releases
+	}
+	s.count++
+	v.set, v.order = s, s.count
+	s.versions[v.Protocol] = v
+	for _, release := range v.Releases {
+		name := strings.ToLower(release)
+		s.named[name] = append(s.named[name], v)
+	}
+}
+
+// find prefers, where a name has been given twice, the last to be declared before order.
+func (s *Set) find(nameOrNumber string, order int) *Version {
+	if named := s.named[strings.ToLower(nameOrNumber)]; named != nil {
+		later, _ := slices.BinarySearchFunc(named, order, func(v *Version, order int) int { return cmp.Compare(v.order, order) })
+		return s.versions[named[max(later-1, 0)].Protocol]
+	}
+	if n, ok := parseNumber(nameOrNumber); ok && n == int64(int32(n)) {
+		return s.versions[int32(n)]
+	}
+	return nil
+}
+
+func (s *Set) lookup(at place, nameOrNumber string, order int) *Version {
+	v := s.find(nameOrNumber, order)
+	if v == nil {
+		at.fail("%v", s.unknownVersion(nameOrNumber))
+	}
+	return v
+}
+
+func (s *Set) unknownVersion(name string) error {
+	protocols := s.Protocols()
+	oldest, newest := s.versions[protocols[0]], s.versions[protocols[len(protocols)-1]]
+	return fmt.Errorf("unknown version %q: give a release from %s to %s, or its protocol number (`mcdump versions` lists them)",
+		name, oldest.names()[0], newest.names()[len(newest.names())-1])
+}
+
+// Find returns the version with a release name, such as "1.20.1", or a protocol number.
+func (s *Set) Find(nameOrNumber string) (*Version, error) {
+	name := strings.TrimSpace(nameOrNumber)
+	// Name joins two releases with a dash, and what is printed should be accepted.
+	first, _, _ := strings.Cut(name, "–")
+	if v := s.find(first, math.MaxInt); v != nil && (first == name || name == v.Name()) {
+		return v, nil
+	}
+	return nil, s.unknownVersion(name)
+}
+
+// Protocols lists the protocol numbers, ascending.
+func (s *Set) Protocols() []int32 { return slices.Sorted(maps.Keys(s.versions)) }
+
+// Version returns the version with a protocol number, or nil.
+func (s *Set) Version(protocol int32) *Version { return s.versions[protocol] }
+
+// Closest returns the version with a protocol number or, failing that, the closest older one, or
+// the oldest. For a snapshot's number it is the release that came before the snapshot.
+func (s *Set) Closest(protocol int32) *Version {
+	if v := s.versions[protocol]; v != nil {
+		return v
+	}
+	if protocol >= snapshotBit {
+		protocol = s.releaseBefore(int64(protocol - snapshotBit))
+	}
+	protocols := s.Protocols()
+	i, found := slices.BinarySearch(protocols, protocol)
+	if !found {
+		i = max(i-1, 0)
+	}
+	return s.versions[protocols[i]]
+}
+
+func (s *Set) releaseBefore(snapshot int64) int32 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var release int64
+	for _, st := range s.statements[aboutSnapshots] {
+		st.readHead()
+		st.readBody()
+		for i, n := range st.typ.Names {
+			if i == 0 || n.Value <= snapshot {
+				release, _ = strconv.ParseInt(n.Name, 10, 32) // 0 gives the oldest version
+			}
+		}
+	}
+	return int32(release)
+}
+
+// covers tells whether a statement's own range holds a protocol number.
+func (s *Set) covers(st *statement, protocol int32) bool {
+	st.readHead()
+	return len(st.spans) == 0 || slices.ContainsFunc(st.spans, func(sp span) bool {
+		return (sp.first == "" || s.lookup(st.place, sp.first, st.order).Protocol <= protocol) &&
+			(sp.last == "" || s.lookup(st.place, sp.last, st.order).Protocol >= protocol)
+	})
+}

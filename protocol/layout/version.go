@@ -1,0 +1,211 @@
+package layout
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+)
+
+// maxPacketID keeps a table that is indexed by ID small.
+const maxPacketID = 0xffff
+
+// A Version is the layouts of one protocol number.
+type Version struct {
+	Protocol int32
+	// Releases names the releases that speak it, oldest first.
+	Releases []string
+
+	place  place
+	set    *Set
+	parent *Version
+	order  int
+	tables [len(States)][len(Directions)]atomic.Pointer[[]*Packet]
+	cache  map[cacheKey]*Type
+}
+
+// A cacheKey is a statement's key, with the state and direction that a channel is asked for.
+type cacheKey struct {
+	key   string
+	state State
+	dir   Direction
+}
+
+func (v *Version) names() []string {
+	if len(v.Releases) == 0 {
+		return []string{strconv.Itoa(int(v.Protocol))}
+	}
+	return v.Releases
+}
+
+// Name returns the release, such as "1.15.2", or the range of them, such as "1.20–1.20.1".
+func (v *Version) Name() string {
+	names := v.names()
+	if len(names) == 1 {
+		return names[0]
+	}
+	return names[0] + "–" + names[len(names)-1]
+}
+
+// obeys tells whether a statement bears on v. What comes before v's declaration does so only by inheritance.
+func (v *Version) obeys(st *statement) bool {
+	for v != nil && st.order < v.order {
+		v = v.parent
+	}
+	return v != nil && v.set.covers(st, v.Protocol)
+}
+
+// statements yields those about a key that bear on v, parsed, in order. The Set must be locked.
+func (v *Version) statements(key string) iter.Seq[*statement] {
+	return func(yield func(*statement) bool) {
+		for _, st := range v.set.statements[key] {
+			if v.obeys(st) {
+				if st.readBody(); !yield(st) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// resolve replays the statements about a type, packet or channel.
+func (v *Version) resolve(k cacheKey) *Type {
+	v.set.mu.Lock()
+	defer v.set.mu.Unlock()
+	t, known := v.cache[k]
+	if known || v.set.statements[k.key] == nil {
+		return t
+	}
+	for st := range v.statements(k.key) {
+		if st.about != aboutChannel || allows(st.states, k.state) && allows(st.dirs, k.dir) {
+			t = v.replay(st, t)
+		}
+	}
+	if v.cache == nil {
+		v.cache = map[cacheKey]*Type{}
+	}
+	v.cache[k] = t
+	return t
+}
+
+func allows[T comparable](only []T, value T) bool {
+	return len(only) == 0 || slices.Contains(only, value)
+}
+
+func (v *Version) replay(st *statement, t *Type) *Type {
+	if !st.change {
+		return st.typ
+	}
+	for i := range st.edits {
+		t = st.edits[i].apply(t, st.key+" in "+v.Name())
+	}
+	return t
+}
+
+// Layout returns a packet's fields, as a Struct.
+func (v *Version) Layout(p *Packet) *Type {
+	return v.resolve(cacheKey{key: packetKey(p.State, p.Dir, p.Name)})
+}
+
+// Type returns the type that a Ref names, or nil.
+func (v *Version) Type(name string) *Type { return v.resolve(cacheKey{key: aboutType + " " + name}) }
+
+// Channel returns the fields of a plugin channel's payload, as a Struct, or nil. In the login state
+// that is the query when clientbound, and its answer when serverbound.
+func (v *Version) Channel(name string, state State, dir Direction) *Type {
+	return v.resolve(cacheKey{aboutChannel + " " + quote(name), state, dir})
+}
+
+// TypeNames lists the named types, sorted.
+func (v *Version) TypeNames() []string { return v.subjects(aboutType) }
+
+// subjects lists the names of the types or channels that v defines.
+func (v *Version) subjects(about string) []string {
+	v.set.mu.Lock()
+	defer v.set.mu.Unlock()
+	var names []string
+	for key, statements := range v.set.statements {
+		if strings.HasPrefix(key, about+" ") && slices.ContainsFunc(statements, func(st *statement) bool { return v.obeys(st) && !st.change }) {
+			names = append(names, statements[slices.IndexFunc(statements, v.obeys)].name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Packets lists the packets of a state and direction, by ID. The legacy ping is not among them.
+func (v *Version) Packets(state State, dir Direction) []*Packet {
+	table := &v.tables[state][dir]
+	if table.Load() == nil {
+		packets := v.buildTable(state, dir)
+		table.CompareAndSwap(nil, &packets)
+	}
+	return *table.Load()
+}
+
+// Packet returns the packet with minecraft-data's name or else Mojang's, in any letter case, or nil.
+func (v *Version) Packet(state State, dir Direction, name string) *Packet {
+	var official *Packet
+	for _, p := range v.Packets(state, dir) {
+		if strings.EqualFold(p.Name, name) {
+			return p
+		}
+		if name != "" && strings.EqualFold(p.Official, name) {
+			official = p
+		}
+	}
+	return official
+}
+
+func (v *Version) buildTable(state State, dir Direction) []*Packet {
+	v.set.mu.Lock()
+	defer v.set.mu.Unlock()
+	ids := &Type{Kind: Enum}
+	for st := range v.statements(tableKey(aboutIDs, state, dir)) {
+		if st.about == aboutPacket {
+			ids = v.withID(ids, st)
+		} else {
+			ids = v.replay(st, ids)
+		}
+	}
+	store, packets := make([]Packet, len(ids.Names)), make([]*Packet, len(ids.Names))
+	for i, n := range ids.Names {
+		store[i] = Packet{State: state, Dir: dir, ID: int32(n.Value), Name: n.Name}
+		packets[i] = &store[i]
+	}
+	for st := range v.statements(tableKey(aboutOfficial, state, dir)) {
+		for _, p := range packets {
+			if official, ok := st.official[p.Name]; ok {
+				p.Official = official
+			}
+		}
+	}
+	for st := range v.statements(tableKey(aboutMark, state, dir)) {
+		switch i := findName(ids.Names, st.name); {
+		case i < 0:
+		case st.mark.Context:
+			store[i].Context = true
+		default:
+			store[i].Role, store[i].Next = st.mark.Role, st.mark.Next
+		}
+	}
+	return packets
+}
+
+// withID gives the packet of a statement the ID that it states. No other packet moves.
+func (v *Version) withID(ids *Type, st *statement) *Type {
+	names := slices.DeleteFunc(slices.Clone(ids.Names), func(n Name) bool { return n.Name == st.name })
+	i, taken := findValue(names, int64(st.id))
+	if taken {
+		st.fail("duplicate ID: 0x%02x is %s in %s; use that name to replace it, or make room with `change ids`",
+			st.id, quote(names[i].Name), v.Name())
+	}
+	return &Type{Kind: Enum, Names: slices.Insert(names, i, Name{int64(st.id), st.name})}
+}
+
+// span is the range that holds only v.
+func (v *Version) span() []span {
+	number := strconv.Itoa(int(v.Protocol))
+	return []span{{number, number}}
+}
