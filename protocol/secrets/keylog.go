@@ -1,0 +1,140 @@
+package secrets
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/mcdump/mcdump/protocol/textfile"
+)
+
+// AddKeyLog adds the secrets in a key log. Each line holds a verify token and a secret in hex, or a secret
+// alone; # starts a comment. After a mistake, nothing is added.
+func (k *Keyring) AddKeyLog(path string) error {
+	text, err := readKeyLog(path)
+	if err != nil {
+		return err
+	}
+	entries, err := parseKeyLog(path, text, 1)
+	if err != nil {
+		return err
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.add(entries)
+	return nil
+}
+
+// AppendKeyLog adds one login to a key log, which it creates readable by its owner alone.
+func AppendKeyLog(path string, verifyToken []byte, secret [16]byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	line := fmt.Sprintf("%x %x\n", verifyToken, secret)
+	if endsMidLine(path) {
+		line = "\n" + line
+	}
+	_, err = file.WriteString(line) // in one write, so that concurrent logins do not interleave
+	return errors.Join(err, file.Close())
+}
+
+// endsMidLine reports whether a file lacks its last line end, as some editors leave it.
+func endsMidLine(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var last [1]byte
+	info, err := file.Stat()
+	if err == nil {
+		_, err = file.ReadAt(last[:], info.Size()-1)
+	}
+	return err == nil && last[0] != '\n'
+}
+
+// readKeyLog returns a log's text with \n for line ends.
+func readKeyLog(path string) (string, error) {
+	text, err := textfile.Read(path)
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), err
+}
+
+// parseKeyLog returns the entries on every good line, and the mistake on the first bad one.
+func parseKeyLog(path, text string, lineNumber int) (entries []entry, mistake error) {
+	for line := range strings.Lines(text) {
+		e, found, err := parseLine(line)
+		if found {
+			entries = append(entries, e)
+		}
+		if err != nil && mistake == nil {
+			mistake = fmt.Errorf("%s:%d: %w", path, lineNumber, err)
+		}
+		lineNumber++
+	}
+	return entries, mistake
+}
+
+func parseLine(line string) (e entry, found bool, err error) {
+	line, _, _ = strings.Cut(line, "#")
+	// Logs that were joined together keep their byte order marks.
+	switch words := strings.Fields(strings.TrimPrefix(line, "\ufeff")); len(words) {
+	case 0:
+		return e, false, nil
+	case 1:
+		e.secret, err = parseSecret(words[0])
+	case 2:
+		var tokenErr error
+		e.token, tokenErr = parseToken(words[0])
+		e.secret, err = parseSecret(words[1])
+		err = cmp.Or(tokenErr, err)
+	default:
+		err = fmt.Errorf("the line has %d words; expected a verify token and a secret, or a secret alone", len(words))
+	}
+	if err != nil && strings.Contains(line, "\x00") {
+		err = errors.New("the line holds NUL bytes; a key log is text in UTF-8, or in UTF-16 with a byte order mark")
+	}
+	return e, err == nil, err
+}
+
+func parseToken(word string) (string, error) {
+	token, ok := hexDigits(word)
+	if !ok || token == "" || len(token)%2 != 0 {
+		return "", errors.New("the verify token is not pairs of hex digits")
+	}
+	return token, nil
+}
+
+func parseSecret(word string) (secret [16]byte, err error) {
+	digits, ok := hexDigits(word)
+	switch {
+	case !ok:
+		return secret, errors.New("the secret holds a character that is not a hex digit; it should be 32 hex digits")
+	case len(digits) != 2*len(secret):
+		return secret, fmt.Errorf("the secret has %d hex digits; it should have 32", len(digits))
+	}
+	_, err = hex.Decode(secret[:], []byte(digits))
+	return secret, err
+}
+
+// hexDigits returns a word in lower case without 0x or colons, and whether only hex digits are left.
+func hexDigits(word string) (string, bool) {
+	if !isLowerHex(word) {
+		word = strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(word), "0x"), ":", "")
+		return word, isLowerHex(word)
+	}
+	return word, true
+}
+
+// isLowerHex does not branch on each digit, since random digits defeat the branch predictor.
+func isLowerHex(word string) bool {
+	const digits uint64 = 1<<10 - 1 | (1<<6-1)<<('a'-'0')
+	all := uint64(1)
+	for i := range len(word) {
+		all &= digits >> (word[i] - '0')
+	}
+	return all == 1
+}

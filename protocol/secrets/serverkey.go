@@ -1,0 +1,82 @@
+package secrets
+
+import (
+	"crypto"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/mcdump/mcdump/protocol/textfile"
+)
+
+// minKeyBits is the size of the game's keys, and the least that crypto/rsa works with.
+const minKeyBits = 1024
+
+var errNotPrivateKey = errors.New("not an RSA private key in PEM or DER form (PKCS#1 or PKCS#8)")
+
+// AddServerKey adds a server's RSA private key, from a file in PEM or DER form, PKCS#1 or PKCS#8.
+func (k *Keyring) AddServerKey(path string) error {
+	data, err := textfile.ReadBytes(path)
+	if err != nil {
+		return err
+	}
+	parsed, err := parsePrivateKey(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	key, ok := parsed.(*rsa.PrivateKey)
+	if !ok {
+		return fmt.Errorf("%s: the private key is not an RSA key, as a Minecraft server's is", path)
+	}
+	if key.N.BitLen() < minKeyBits {
+		return fmt.Errorf("%s: the key has %d bits; at least %d are needed", path, key.N.BitLen(), minKeyBits)
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.serverKeys = append(k.serverKeys, key)
+	return nil
+}
+
+// parsePrivateKey does not pass on the parsers' errors, which may quote the key.
+func parsePrivateKey(data []byte) (crypto.PrivateKey, error) {
+	if key, err := x509.ParsePKCS8PrivateKey(data); err == nil {
+		return key, nil
+	}
+	if key, err := x509.ParsePKCS1PrivateKey(data); err == nil {
+		return key, nil
+	}
+	var unindented []byte
+	for line := range strings.Lines(textfile.Decode(data)) {
+		unindented = append(append(unindented, strings.TrimSpace(line)...), '\n')
+	}
+	problem := errNotPrivateKey
+	for block, rest := pem.Decode(unindented); block != nil; block, rest = pem.Decode(rest) {
+		key, err := ssh.ParseRawPrivateKey(pem.EncodeToMemory(block))
+		if err == nil {
+			return key, nil
+		}
+		if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked || block.Type == "ENCRYPTED PRIVATE KEY" {
+			return nil, errors.New("the key has a passphrase; make a copy without one, with openssl pkey -in FILE -out COPY")
+		}
+		if strings.HasSuffix(block.Type, "PUBLIC KEY") || block.Type == "CERTIFICATE" {
+			problem = errors.New("this is a public key or certificate; decrypting needs the server's private key")
+		}
+	}
+	return nil, problem
+}
+
+func decryptSecret(key *rsa.PrivateKey, encrypted []byte) (secret [16]byte, ok bool) {
+	if len(encrypted) == 0 {
+		return secret, false
+	}
+	plain, err := key.Decrypt(nil, encrypted, nil) // PKCS#1 v1.5
+	if err != nil || len(plain) != len(secret) {
+		return secret, false
+	}
+	return [16]byte(plain), true
+}
