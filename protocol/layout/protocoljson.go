@@ -42,7 +42,7 @@ type importer struct {
 }
 
 func (s *Set) addProtocolJSON(v *Version, file, text string) {
-	v.place = place{file: file}
+	v.place, v.imported = place{file: file}, true
 	var compact bytes.Buffer // each level of nesting is scanned again, so the indentation goes first
 	var doc protocolJSON
 	if err := json.Compact(&compact, []byte(text)); err != nil {

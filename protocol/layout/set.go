@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -40,8 +39,11 @@ type Set struct {
 	named      map[string][]*Version // by lower-case release name, in order of declaration
 	statements map[string][]*statement
 	count      int // of statements and versions so far
-	// places says where each type of a user's file was written.
-	places map[*Type]place
+
+	// Users' files, their statements, and where each of their types was written.
+	sources []*source
+	written []*statement
+	places  map[*Type]place
 
 	mu sync.Mutex // guards parsing on demand, and each Version's cache
 }
@@ -140,6 +142,7 @@ func (s *Set) declare(v *Version) {
 	}
 	s.count++
 	v.set, v.order = s, s.count
+	v.imported = v.imported || v.parent != nil && v.parent.imported
 	s.versions[v.Protocol] = v
 	for _, release := range v.Releases {
 		name := strings.ToLower(release)
@@ -168,8 +171,8 @@ func (s *Set) lookup(at place, nameOrNumber string, order int) *Version {
 }
 
 func (s *Set) unknownVersion(name string) error {
-	protocols := s.Protocols()
-	oldest, newest := s.versions[protocols[0]], s.versions[protocols[len(protocols)-1]]
+	all := s.all()
+	oldest, newest := all[0], all[len(all)-1]
 	return fmt.Errorf("unknown version %q: give a release from %s to %s, or its protocol number (`mcdump versions` lists them)",
 		name, oldest.names()[0], newest.names()[len(newest.names())-1])
 }
@@ -187,6 +190,10 @@ func (s *Set) Find(nameOrNumber string) (*Version, error) {
 
 // Protocols lists the protocol numbers, ascending.
 func (s *Set) Protocols() []int32 { return slices.Sorted(maps.Keys(s.versions)) }
+
+func (s *Set) all() []*Version {
+	return slices.SortedFunc(maps.Values(s.versions), func(a, b *Version) int { return cmp.Compare(a.Protocol, b.Protocol) })
+}
 
 // Version returns the version with a protocol number, or nil.
 func (s *Set) Version(protocol int32) *Version { return s.versions[protocol] }
@@ -211,13 +218,13 @@ func (s *Set) Closest(protocol int32) *Version {
 func (s *Set) releaseBefore(snapshot int64) int32 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var release int64
+	var release int64 // 0 gives the oldest version
 	for _, st := range s.statements[aboutSnapshots] {
 		st.readHead()
 		st.readBody()
-		for i, n := range st.typ.Names {
-			if i == 0 || n.Value <= snapshot {
-				release, _ = strconv.ParseInt(n.Name, 10, 32) // 0 gives the oldest version
+		for _, n := range st.typ.Names {
+			if protocol, _ := parseNumber(n.Name); n.Value <= max(snapshot, 1) {
+				release = max(release, protocol)
 			}
 		}
 	}
@@ -228,7 +235,18 @@ func (s *Set) releaseBefore(snapshot int64) int32 {
 func (s *Set) covers(st *statement, protocol int32) bool {
 	st.readHead()
 	return len(st.spans) == 0 || slices.ContainsFunc(st.spans, func(sp span) bool {
-		return (sp.first == "" || s.lookup(st.place, sp.first, st.order).Protocol <= protocol) &&
-			(sp.last == "" || s.lookup(st.place, sp.last, st.order).Protocol >= protocol)
+		first, last := s.bounds(st.place, sp, st.order)
+		return first <= protocol && protocol <= last
 	})
+}
+
+func (s *Set) bounds(at place, sp span, order int) (first, last int32) {
+	first, last = 0, math.MaxInt32
+	if sp.first != "" {
+		first = s.lookup(at, sp.first, order).Protocol
+	}
+	if sp.last != "" {
+		last = s.lookup(at, sp.last, order).Protocol
+	}
+	return first, last
 }

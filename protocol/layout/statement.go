@@ -29,6 +29,8 @@ type statement struct {
 	order int    // among all the statements and versions of its Set
 	key   string // the subject, spelled as in the built-in files: "type Slot", "ids play clientbound"
 	spans []span // none means every version
+	// written marks a statement of a user's file.
+	written bool
 	// unread is the text still to be parsed: all of it while head is nil, and then the body.
 	unread string
 	*head
@@ -47,6 +49,8 @@ type head struct {
 	mark     Packet
 	official map[string]string
 }
+
+func (h *head) namesPacket() bool { return h.about == aboutPacket || h.about == aboutMark }
 
 func tableKey(about string, state State, dir Direction) string {
 	return about + " " + state.String() + " " + dir.String()
@@ -129,7 +133,7 @@ func (p *parser) tableHead(s *statement) {
 	if _, ok := parseNumber(p.tok); ok && s.about == aboutPacket && !s.change {
 		s.id = int32(p.number("a packet's ID", 0, maxPacketID))
 	}
-	if s.about == aboutPacket || s.about == aboutMark {
+	if s.namesPacket() {
 		s.name = p.name("the packet's name")
 	}
 	if s.about == aboutPacket {

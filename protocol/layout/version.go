@@ -21,8 +21,10 @@ type Version struct {
 	set    *Set
 	parent *Version
 	order  int
-	tables [len(States)][len(Directions)]atomic.Pointer[[]*Packet]
-	cache  map[cacheKey]*Type
+	// imported marks a version that comes from a protocol.json, or inherits from one.
+	imported bool
+	tables   [len(States)][len(Directions)]atomic.Pointer[[]*Packet]
+	cache    map[cacheKey]*Type
 }
 
 // A cacheKey is a statement's key, with the state and direction that a channel is asked for.
@@ -144,10 +146,38 @@ func (v *Version) Packets(state State, dir Direction) []*Packet {
 	return *table.Load()
 }
 
+// All yields every packet, by state, direction and ID.
+func (v *Version) All() iter.Seq[*Packet] {
+	return func(yield func(*Packet) bool) {
+		for state, dir := range tables() {
+			for _, p := range v.Packets(state, dir) {
+				if !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// tables yields each state with each direction.
+func tables() iter.Seq2[State, Direction] {
+	return func(yield func(State, Direction) bool) {
+		for _, state := range States {
+			if !yield(state, Serverbound) || !yield(state, Clientbound) {
+				return
+			}
+		}
+	}
+}
+
 // Packet returns the packet with minecraft-data's name or else Mojang's, in any letter case, or nil.
 func (v *Version) Packet(state State, dir Direction, name string) *Packet {
+	return findPacket(v.Packets(state, dir), name)
+}
+
+func findPacket(packets []*Packet, name string) *Packet {
 	var official *Packet
-	for _, p := range v.Packets(state, dir) {
+	for _, p := range packets {
 		if strings.EqualFold(p.Name, name) {
 			return p
 		}
