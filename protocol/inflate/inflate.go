@@ -1,12 +1,12 @@
-// Package inflate decompresses packets, whose inflated size is known beforehand.
+// Package inflate decompresses packets: zlib (RFC 1950) around DEFLATE (RFC 1951).
+//
+// A packet is whole and its inflated size is known, so the decoder needs no window and never pauses.
+// That makes it several times faster than the streaming decoders in Go's library and klauspost/compress.
 package inflate
 
 import (
-	"bytes"
+	"encoding/binary"
 	"errors"
-	"io"
-
-	"github.com/klauspost/compress/zlib"
 )
 
 // The errors of Zlib. After ErrLong, ErrChecksum and ErrTrailing, dst is full.
@@ -20,42 +20,36 @@ var (
 
 // Inflater holds the memory that inflating needs. The zero value is ready. It is not safe for concurrent use.
 type Inflater struct {
-	source bytes.Reader
-	reader io.ReadCloser
-	extra  [1]byte
+	tables *tables // made on first use
 }
 
-// Zlib fills dst exactly from the zlib stream in src. Like the game, it accepts a stream that stops
-// unfinished once dst is full.
+// Zlib fills dst exactly from the zlib stream in src, which it must not overlap. Like the game, it accepts
+// a stream that stops unfinished once dst is full, as one does that was only sync-flushed.
 func (z *Inflater) Zlib(dst, src []byte) error {
-	z.source.Reset(src)
-	var err error
-	if resetter, ok := z.reader.(zlib.Resetter); ok {
-		err = resetter.Reset(&z.source, nil)
-	} else {
-		z.reader, err = zlib.NewReader(&z.source)
+	if z.tables == nil {
+		z.tables = new(tables)
 	}
-	if err != nil {
-		return ErrCorrupt
-	}
-	for len(dst) > 0 && err == nil {
-		var n int
-		n, err = z.reader.Read(dst)
-		dst = dst[n:]
-	}
-	if err == nil {
-		if _, err = io.ReadFull(z.reader, z.extra[:]); err == nil {
-			return ErrLong
-		}
-	}
-	switch {
-	case errors.Is(err, zlib.ErrChecksum) && len(dst) == 0:
-		return ErrChecksum
-	case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
-		return ErrCorrupt
-	case len(dst) > 0:
+	if len(src) < 2 {
 		return ErrShort
-	case z.source.Len() > 0:
+	}
+	const deflate, presetDictionary = 8, 0x20
+	if src[0]&0x8f != deflate || src[1]&presetDictionary != 0 || binary.BigEndian.Uint16(src)%31 != 0 {
+		return ErrCorrupt
+	}
+	s := stream{dst: dst, src: src, position: 16}
+	err := s.blocks(z.tables)
+	switch {
+	case err != nil && !s.exhausted():
+		return err
+	case s.written < len(dst):
+		return ErrShort
+	}
+	switch trailer := s.rest(); {
+	case len(trailer) < 4:
+		return nil
+	case binary.BigEndian.Uint32(trailer) != checksum(dst):
+		return ErrChecksum
+	case len(trailer) > 4:
 		return ErrTrailing
 	}
 	return nil
