@@ -66,6 +66,8 @@ type dissector struct {
 	src, dst netip.Addr
 	// subframes is the rest of a record that holds several packets.
 	subframes []byte
+	// rebuilt is set if the last record alone does not give the last segment, or gives several.
+	rebuilt bool
 
 	greHeader layers.GRE
 	fragments defragmenter
@@ -78,7 +80,7 @@ func (d *dissector) Records() int64 { return d.last.Record }
 // dissect reports whether r holds or completes a segment, and fills in s if so.
 func (d *dissector) dissect(r *record, s *Segment) bool {
 	d.last = Stamp{UnixNano: r.unixNano, Record: d.last.Record + 1}
-	d.missing = max(r.length-len(r.data), 0)
+	d.missing, d.rebuilt = max(r.length-len(r.data), 0), false
 	if r.link.first == unsupportedLayer {
 		d.lose(loss{kind: KindUnsupportedLink, link: r.link.kind}, d.last.Record)
 		return false

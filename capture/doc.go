@@ -1,7 +1,8 @@
 // Package capture turns capture files and network interfaces into TCP segments, and
 // segments back into capture files.
 //
-// [Open] reads files, and [NewReader] any other stream. Each is a [Source]:
+// [Open] reads files, [NewReader] any other stream, and [Listen] an interface. Each gives
+// a [Source]:
 //
 //	files, err := capture.Open("a.pcap", "b.pcapng.zst")
 //	if err != nil {
@@ -22,6 +23,8 @@
 //			return err
 //		}
 //	}
+//
+// A [Writer] saves segments as pcapng, and a [Conversation] makes them up from bytes.
 //
 // The file formats and the usual headers are read in place by this package: gopacket's
 // readers copy each record and its layers fill in every field, which together take longer

@@ -83,7 +83,7 @@ func (d *dissector) defragment(part fragment) (layer, []byte) {
 	if !whole.complete() {
 		return noLayer, nil
 	}
-	d.missing = max(whole.size-whole.captured, 0)
+	d.missing, d.rebuilt = max(whole.size-whole.captured, 0), true
 	return whole.next, whole.data[:whole.size-d.missing]
 }
 

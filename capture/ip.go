@@ -10,6 +10,10 @@ import (
 const (
 	ipv4Header = 20
 	ipv6Header = 40
+
+	// These share a field of the IPv4 header.
+	moreFragments  = 0x2000
+	fragmentOffset = 0x1fff
 )
 
 func protocolLayer(protocol byte) layer {
@@ -50,7 +54,6 @@ func (d *dissector) ip(b []byte) (layer, []byte) {
 }
 
 func (d *dissector) ipv4(b []byte) (layer, []byte) {
-	const moreFragments, offsetMask = 0x2000, 0x1fff
 	size := int(b[0]&0xf) * 4
 	packet := d.limit(b, int(binary.BigEndian.Uint16(b[2:])))
 	if size < ipv4Header || size > len(packet) {
@@ -58,13 +61,13 @@ func (d *dissector) ipv4(b []byte) (layer, []byte) {
 	}
 	d.src, d.dst = netip.AddrFrom4([4]byte(b[12:])), netip.AddrFrom4([4]byte(b[16:]))
 	place := binary.BigEndian.Uint16(b[6:])
-	if place&(moreFragments|offsetMask) == 0 {
+	if place&(moreFragments|fragmentOffset) == 0 {
 		return protocolLayer(b[9]), packet[size:]
 	}
 	return d.defragment(fragment{
 		id:     uint32(b[9])<<16 | uint32(binary.BigEndian.Uint16(b[4:])),
 		next:   protocolLayer(b[9]),
-		offset: int(place&offsetMask) * 8,
+		offset: int(place&fragmentOffset) * 8,
 		last:   place&moreFragments == 0,
 		data:   packet[size:],
 	})

@@ -10,6 +10,8 @@ import (
 // A linkType is a number from https://www.tcpdump.org/linktypes.html.
 type linkType layers.LinkType
 
+const linkRaw = linkType(layers.LinkTypeRaw)
+
 // The link types that gopacket has no constant for.
 const (
 	linkRawBSD     = 12

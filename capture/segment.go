@@ -76,4 +76,8 @@ const (
 	KindSnappedHeaders = "snapped_headers"
 	// KindEncryptedLink is the Wi-Fi frames that are encrypted.
 	KindEncryptedLink = "encrypted_link"
+	// KindDropped is packets that the system discarded because they were not read in time.
+	KindDropped = "dropped"
+	// KindInterfaceDown is an interface that went down during a live capture.
+	KindInterfaceDown = "interface_down"
 )

@@ -21,25 +21,26 @@ func decodeRare(header gopacketLayer, b []byte) (ok bool) {
 	return header.DecodeFromBytes(b[:len(b):len(b)], gopacket.NilDecodeFeedback) == nil
 }
 
+var udpTunnels = [...]struct {
+	port uint16
+	next layer
+}{
+	{4789, vxlanLayer},
+	{8472, vxlanLayer}, // Linux's default, and flannel's
+	{6081, geneveLayer},
+	{6635, mplsLayer},
+	{2152, gtpLayer},
+	{37008, tzspLayer},
+}
+
 // udpTunnel tells a tunnel by the destination port of the UDP header at the start of b.
 func udpTunnel(b []byte) layer {
-	if len(b) < udpHeader {
-		return noLayer
+	for _, tunnel := range udpTunnels {
+		if len(b) >= udpHeader && binary.BigEndian.Uint16(b[2:]) == tunnel.port {
+			return tunnel.next
+		}
 	}
-	switch binary.BigEndian.Uint16(b[2:]) {
-	case 4789, 8472: // Linux and flannel use the second
-		return vxlanLayer
-	case 6081:
-		return geneveLayer
-	case 6635:
-		return mplsLayer
-	case 2152:
-		return gtpLayer
-	case 37008:
-		return tzspLayer
-	default:
-		return noLayer
-	}
+	return noLayer
 }
 
 func (d *dissector) gre(b []byte) (layer, []byte) {

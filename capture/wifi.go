@@ -53,7 +53,7 @@ func (d *dissector) wifi(b []byte) (layer, []byte) {
 	if len(b) < size || b[qos]&aggregateBit == 0 {
 		return after(b, size, snapLayer)
 	}
-	d.subframes = b[size:]
+	d.subframes, d.rebuilt = b[size:], true
 	return noLayer, nil
 }
 

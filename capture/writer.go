@@ -1,10 +1,12 @@
 package capture
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gopacket/gopacket"
@@ -17,16 +19,17 @@ const maxPayload = 65000
 
 // A Writer writes a pcapng file. It is not safe for concurrent use.
 type Writer struct {
-	out  io.Writer
+	out  *bufio.Writer
 	file *os.File // set by Create
 	// blocks is made with the first record, since a file starts with its link type.
 	blocks *pcapgo.NgWriter
+	links  []linkType // of the file's interfaces
 	packet gopacket.SerializeBuffer
 }
 
 // NewWriter returns a Writer that buffers its output: end with Flush or Close.
 func NewWriter(w io.Writer) *Writer {
-	return &Writer{out: w, packet: gopacket.NewSerializeBuffer()}
+	return &Writer{out: bufio.NewWriterSize(w, fullWindow), packet: gopacket.NewSerializeBuffer()}
 }
 
 // Create makes or empties a file that only its owner can read, since captures hold private
@@ -108,7 +111,7 @@ func (w *Writer) writePacket(s *Segment) error {
 	packet := w.packet.Bytes()
 	return w.writeRecord(&record{
 		unixNano: s.UnixNano,
-		link:     link{kind: linkType(layers.LinkTypeRaw)},
+		link:     link{kind: linkRaw},
 		data:     packet[:len(packet)-s.Snapped],
 		length:   len(packet),
 	})
@@ -132,30 +135,46 @@ func ipHeader(s *Segment) networkLayer {
 	return &layers.IPv6{Version: 6, HopLimit: hops, NextHeader: layers.IPProtocolTCP, SrcIP: src16[:], DstIP: dst16[:]}
 }
 
-// writeRecord writes r as it is. All the records of a file have one link type.
+// writeRecord writes r as it is.
 func (w *Writer) writeRecord(r *record) error {
-	if err := w.begin(r.link.kind); err != nil {
+	index, err := w.interfaceFor(r.link.kind)
+	if err != nil {
 		return err
 	}
-	info := gopacket.CaptureInfo{Timestamp: time.Unix(0, r.unixNano), CaptureLength: len(r.data), Length: r.length}
-	return w.blocks.WritePacket(info, r.data)
+	return w.blocks.WritePacket(gopacket.CaptureInfo{
+		Timestamp: time.Unix(0, r.unixNano), CaptureLength: len(r.data), Length: r.length, InterfaceIndex: index,
+	}, r.data)
 }
 
-func (w *Writer) begin(kind linkType) (err error) {
-	if w.blocks == nil {
-		w.blocks, err = pcapgo.NewNgWriterInterface(w.out,
-			pcapgo.NgInterface{LinkType: layers.LinkType(kind), TimestampResolution: 9},
-			pcapgo.NgWriterOptions{SectionInfo: pcapgo.NgSectionInfo{Application: "mcdump"}})
+// interfaceFor returns the file's interface of a link type, which it adds on first use.
+func (w *Writer) interfaceFor(kind linkType) (index int, err error) {
+	if index = slices.Index(w.links, kind); index >= 0 {
+		return index, nil
 	}
-	return err
+	added := pcapgo.NgInterface{LinkType: layers.LinkType(kind), TimestampResolution: 9}
+	if w.blocks == nil {
+		section := pcapgo.NgSectionInfo{Application: "mcdump"}
+		w.blocks, err = pcapgo.NewNgWriterInterface(w.out, added, pcapgo.NgWriterOptions{SectionInfo: section})
+	} else {
+		_, err = w.blocks.AddInterface(added)
+	}
+	if err == nil {
+		w.links = append(w.links, kind)
+	}
+	return len(w.links) - 1, err
 }
 
 // Flush writes out what is buffered, which leaves a whole file.
 func (w *Writer) Flush() error {
-	if err := w.begin(linkType(layers.LinkTypeRaw)); err != nil {
+	if w.blocks == nil {
+		if _, err := w.interfaceFor(linkRaw); err != nil {
+			return err
+		}
+	}
+	if err := w.blocks.Flush(); err != nil {
 		return err
 	}
-	return w.blocks.Flush()
+	return w.out.Flush()
 }
 
 // Close flushes, and closes the file if Create opened it.
