@@ -1,0 +1,199 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/netip"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+// isolate moves the test's goroutine, and the commands it starts, to a new network namespace.
+// The thread stays locked, so it ends with the test.
+func isolate(t *testing.T) {
+	if _, err := exec.LookPath("ip"); err != nil {
+		t.Skip("needs the ip command")
+	}
+	runtime.LockOSThread()
+	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
+		t.Skipf("needs root, to make a network namespace: %v", err)
+	}
+	ip(t, "link set lo up")
+}
+
+func ip(t *testing.T, arguments string) {
+	t.Helper()
+	if output, err := exec.Command("ip", strings.Fields(arguments)...).CombinedOutput(); err != nil {
+		t.Fatalf("ip %s: %v: %s", arguments, err, output)
+	}
+}
+
+// listen returns a capture, and a function that stops it and gives all that it got.
+func listen(t *testing.T, options LiveOptions) (*Live, func() reading) {
+	ctx, stop := context.WithCancel(t.Context())
+	if options.BufferSize == 0 {
+		options.BufferSize = 8 << 20
+	}
+	live, err := Listen(ctx, options)
+	must(t, err)
+	t.Cleanup(func() { must(t, live.Close()) })
+	return live, func() reading {
+		stop()
+		got := drain(live)
+		got.segments = slices.DeleteFunc(got.segments, func(s Segment) bool { return len(s.Payload) == 0 })
+		return got
+	}
+}
+
+// exchange sends message over a real connection to address.
+func exchange(t *testing.T, address, message string) {
+	listener, err := net.Listen("tcp", address)
+	must(t, err)
+	client, err := net.Dial("tcp", address)
+	must(t, err)
+	server, err := listener.Accept()
+	must(t, err)
+	_, err = io.WriteString(client, message)
+	must(t, errors.Join(err, client.Close()))
+	_, err = io.Copy(io.Discard, server)
+	must(t, errors.Join(err, server.Close(), listener.Close()))
+}
+
+// inject sends frames out of an interface.
+func inject(t *testing.T, name string, etherType uint16, frames ...[]byte) {
+	link, err := net.InterfaceByName(name)
+	must(t, err)
+	socket, err := unix.Socket(unix.AF_PACKET, unix.SOCK_RAW, 0)
+	must(t, err)
+	for _, frame := range frames {
+		must(t, unix.Sendto(socket, frame, 0, &unix.SockaddrLinklayer{Ifindex: link.Index, Protocol: etherType<<8 | etherType>>8}))
+	}
+	must(t, unix.Close(socket))
+}
+
+func addPair(t *testing.T) {
+	ip(t, "link add name near type veth peer name far")
+	ip(t, "link set near up")
+	ip(t, "link set far up")
+}
+
+func TestLiveFilters(t *testing.T) {
+	hosts := func(prefixes ...string) (parsed []netip.Prefix) {
+		for _, prefix := range prefixes {
+			parsed = append(parsed, netip.MustParsePrefix(prefix))
+		}
+		return parsed
+	}
+	var manyPorts []uint16
+	for port := range uint16(200) {
+		manyPorts = append(manyPorts, 1002+port)
+	}
+	for want, filter := range map[string]Filter{
+		"a b c d": {},
+		"a c":     {Ports: []uint16{1001}},
+		"b d":     {Ports: manyPorts},
+		"b":       {Hosts: hosts("127.0.9.1/24")},
+		"c d":     {Hosts: hosts("::1/128", "2001:db8::/33", "192.0.2.1/32")},
+		"d":       {Hosts: hosts("::/0"), Ports: []uint16{1002}},
+	} {
+		for _, name := range []string{"lo", "any"} {
+			t.Run(name+" "+want, func(t *testing.T) {
+				t.Parallel()
+				isolate(t)
+				live, stop := listen(t, LiveOptions{Interface: name, Filter: filter})
+				live.filter = Filter{} // leaves it all to the kernel
+				exchange(t, "127.0.0.1:1001", "a")
+				exchange(t, "127.0.9.9:1002", "b")
+				exchange(t, "[::1]:1001", "c")
+				exchange(t, "[::1]:1002", "d")
+				stop().expect(t, want, "")
+			})
+		}
+	}
+}
+
+func TestLiveFindsAPortInsideFragmentsAndTunnels(t *testing.T) {
+	isolate(t)
+	addPair(t)
+	_, stop := listen(t, LiveOptions{Interface: "far", Filter: Filter{Ports: []uint16{25565}}, Promiscuous: true})
+	packets := append(fragmentsOf(false, 6, 1, tcpBytes("fragments"), 24),
+		ipv4Bytes(4, rawPacket("ipip")),
+		ipv4Bytes(17, udpBytes(4789, join(make([]byte, 8), ethernetBytes("0800", rawPacket("vxlan"))))))
+	for _, packet := range packets {
+		inject(t, "near", unix.ETH_P_IP, ethernetBytes("0800", packet))
+	}
+	inject(t, "near", unix.ETH_P_8021Q, ethernetBytes("8100 0007 0800", rawPacket("vlan")))
+	inject(t, "near", unix.ETH_P_PPP_SES, ethernetBytes("8864 1100 0001 003b 0021", rawPacket("pppoe")))
+	stop().expect(t, "fragments ipip vxlan vlan pppoe", "")
+}
+
+func TestLiveOnADeviceWithNoLinkHeader(t *testing.T) {
+	isolate(t)
+	tun, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		t.Skipf("needs /dev/net/tun: %v", err)
+	}
+	request, err := unix.NewIfreq("vpn0")
+	must(t, err)
+	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI)
+	must(t, unix.IoctlIfreq(tun, unix.TUNSETIFF, request))
+	ip(t, "link set vpn0 up")
+	_, stop := listen(t, LiveOptions{Interface: "vpn0", Filter: Filter{Ports: []uint16{25565}}})
+	_, err = unix.Write(tun, rawPacket("vpn"))
+	must(t, err)
+	stop().expect(t, "vpn", "")
+	must(t, unix.Close(tun))
+}
+
+func TestLiveCountsWhatDoesNotFit(t *testing.T) {
+	isolate(t)
+	addPair(t)
+	live, stop := listen(t, LiveOptions{Interface: "far", BufferSize: 512 << 10})
+	const sent = 2000
+	inject(t, "near", unix.ETH_P_IP, slices.Repeat([][]byte{ethernetBytes("0800", rawPacket(strings.Repeat("x", 1000)))}, sent)...)
+	got := stop()
+	// The kernel's own chatter on a new interface may be dropped too.
+	if len(got.problems) != 1 || got.problems[0].Kind != KindDropped || int64(len(got.segments))+live.Dropped() < sent {
+		t.Errorf("%d segments, %d dropped, problems %v", len(got.segments), live.Dropped(), got.problems)
+	}
+}
+
+func TestLiveOutlastsAnInterfaceGoingDownAndEndsWhenItIsRemoved(t *testing.T) {
+	isolate(t)
+	addPair(t)
+	live, _ := listen(t, LiveOptions{Interface: "far"})
+	var file bytes.Buffer
+	live.SaveTo(NewWriter(&file))
+
+	ip(t, "link set far down")
+	_, err := Listen(t.Context(), LiveOptions{Interface: "far"})
+	wantError(t, err, "interface far is down")
+	wantError(t, live.Next(new(Segment)), "far went down")
+
+	ip(t, "link set far up")
+	inject(t, "far", unix.ETH_P_IP, ethernetBytes("0800", rawPacket("last")))
+	ip(t, "link delete far")
+	got := drain(live)
+	wantError(t, got.err, "the interface was removed")
+	if len(got.segments) != 1 {
+		t.Errorf("got %v", got)
+	}
+	readBytes(file.Bytes()).expect(t, "last", "")
+}
+
+func TestDefaultInterfaceIsTheFirstThatIsInUse(t *testing.T) {
+	isolate(t)
+	addPair(t)
+	ip(t, "address add 192.0.2.1/24 dev near")
+	if live, _ := listen(t, LiveOptions{}); live.Interface() != "near" {
+		t.Errorf("chose %s", live.Interface())
+	}
+}
