@@ -12,14 +12,8 @@ import (
 
 var useAssembly = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
-// The assembly reads and writes whole words, so it keeps this far from the ends of src and dst.
-const (
-	srcMargin = 16
-	dstMargin = 32
-)
-
-// decodeAVX2 decodes symbols, and stops before any that ends the block, is invalid or is near the end of a
-// buffer. The lengths of dst and src leave out the margins, and written and position lie within them.
+// decodeAVX2 is decodePortable, except that the lengths of dst and src leave out the margins, and that
+// written and position must lie within them.
 //
 //go:noescape
 func decodeAVX2(literals, distances *entry, literalMask, distanceMask uint64, dst, src []byte, written int, position uint64) (newWritten int, newPosition uint64)
@@ -30,7 +24,10 @@ func decodeAVX2(literals, distances *entry, literalMask, distanceMask uint64, ds
 func sumAVX2(data []byte) (plain, weighted uint32)
 
 func decodeBulk(t *tables, dst, src []byte, written int, position uint64) (int, uint64) {
-	if !useAssembly || written+dstMargin >= len(dst) || position/8+srcMargin >= uint64(len(src)) {
+	if !useAssembly {
+		return decodePortable(t, dst, src, written, position)
+	}
+	if written+dstMargin >= len(dst) || position/8+srcMargin >= uint64(len(src)) {
 		return written, position
 	}
 	return decodeAVX2(&t.literal.entries[0], &t.distance.entries[0], t.literal.mask, t.distance.mask,

@@ -138,8 +138,7 @@ func (s *stream) readCodeLengths(t *tables, literals, total int) bool {
 	return true
 }
 
-// codedBlock decodes symbols up to the end of the block. The assembly, where there is one, does all
-// but the last few.
+// codedBlock decodes symbols up to the end of the block. All but the last few are left to decodeBulk.
 func (s *stream) codedBlock(t *tables) (err error) {
 	dst, src, end := s.dst, s.src, uint64(len(s.src))*8
 	written, position := decodeBulk(t, dst, src, s.written, s.position)
@@ -169,13 +168,7 @@ func (s *stream) codedBlock(t *tables) (err error) {
 			err = ErrCorrupt
 			break
 		}
-		if distance >= 8 && length <= 16 && len(dst)-written >= 16 {
-			window := dst[written-distance:]
-			*(*[8]byte)(window[distance:]) = [8]byte(window)
-			*(*[8]byte)(window[distance+8:]) = [8]byte(window[8:])
-		} else {
-			repeatStart(dst[written-distance:min(written+length, len(dst))], distance)
-		}
+		repeatStart(dst[written-distance:min(written+length, len(dst))], distance)
 		if written += length; written > len(dst) {
 			written, err = len(dst), ErrLong
 			break
