@@ -11,14 +11,14 @@ const asciiZeros = lowBits * '0'
 
 // AppendInt appends n in decimal, without quotes.
 func AppendInt(dst []byte, n int64) []byte {
-	magnitude := uint64(n)
-	if n < 0 {
-		dst = append(dst, '-')
-		magnitude = -magnitude
+	if uint64(n) < 10 {
+		return append(dst, '0'+byte(n))
 	}
+	// The signs of movements are random, so a branch on them would often be mispredicted.
+	sign := n >> 63
+	magnitude := uint64((n ^ sign) - sign)
+	dst = append(dst, '-')[:len(dst)-int(sign)]
 	switch {
-	case magnitude < 10:
-		return append(dst, '0'+byte(magnitude))
 	case magnitude < 1e8:
 		return appendLeading(dst, magnitude)
 	case magnitude < 1e16:
