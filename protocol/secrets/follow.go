@@ -40,11 +40,11 @@ func (k *Keyring) Following() bool { return locked(k, func() bool { return len(k
 // unchanged, it costs one stat for each. Secrets are never forgotten. Bad lines are left to RefreshError.
 func (k *Keyring) Refresh() (grew bool) {
 	return locked(k, func() bool {
-		before := len(k.known)
+		before := k.count()
 		for _, log := range k.followed {
 			k.add(log.read())
 		}
-		return len(k.known) > before
+		return k.count() > before
 	})
 }
 

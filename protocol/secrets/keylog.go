@@ -65,6 +65,7 @@ func readKeyLog(path string) (string, error) {
 
 // parseKeyLog returns the entries on every good line, and the mistake on the first bad one.
 func parseKeyLog(path, text string, lineNumber int) (entries []entry, mistake error) {
+	entries = make([]entry, 0, len(text)/len("00000000 00000000000000000000000000000000\n"))
 	for line := range strings.Lines(text) {
 		e, found, err := parseLine(line)
 		if found {
@@ -80,8 +81,8 @@ func parseKeyLog(path, text string, lineNumber int) (entries []entry, mistake er
 
 func parseLine(line string) (e entry, found bool, err error) {
 	line, _, _ = strings.Cut(line, "#")
-	// Logs that were joined together keep their byte order marks.
-	switch words := strings.Fields(strings.TrimPrefix(line, "\ufeff")); len(words) {
+	line = strings.TrimPrefix(line, "\ufeff") // logs that were joined together keep their byte order marks
+	switch words := strings.Fields(line); len(words) {
 	case 0:
 		return e, false, nil
 	case 1:

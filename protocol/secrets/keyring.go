@@ -21,7 +21,7 @@ type Keyring struct {
 	mu         sync.Mutex
 	bare       group // secrets without a verify token
 	tokened    group
-	known      map[entry]struct{}
+	seen       map[entry]bool // finds repeats; to load faster, it leaves out tokens met only once
 	newest     map[string]int // by token: the position in tokened of its last secret
 	serverKeys []*rsa.PrivateKey
 	followed   []*followedLog
@@ -70,23 +70,27 @@ func (k *Keyring) AddSecret(hexText string) error {
 
 // add needs the lock.
 func (k *Keyring) add(entries []entry) {
-	if k.known == nil {
-		k.known, k.newest = make(map[entry]struct{}, len(entries)), make(map[string]int, len(entries))
+	if k.newest == nil {
+		k.seen, k.newest = map[entry]bool{}, make(map[string]int, len(entries))
 		k.tokened.members = make([]member, 0, len(entries))
 	}
 	for _, e := range entries {
-		before := len(k.known)
-		k.known[e] = struct{}{}
+		older := k.newest[e.token]
+		if older > 0 {
+			k.seen[k.tokened.members[older-1].entry] = true
+		}
 		switch {
-		case len(k.known) == before:
+		case k.seen[e]:
 		case e.token == "":
-			k.bare.members = append(k.bare.members, member{entry: e})
+			k.bare.members, k.seen[e] = append(k.bare.members, member{entry: e}), true
 		default:
-			k.tokened.members = append(k.tokened.members, member{e, k.newest[e.token]})
+			k.tokened.members = append(k.tokened.members, member{e, older})
 			k.newest[e.token] = len(k.tokened.members)
 		}
 	}
 }
+
+func (k *Keyring) count() int { return len(k.bare.members) + len(k.tokened.members) }
 
 // locked returns what f does with the lock held, or zero for a nil Keyring.
 func locked[T any](k *Keyring, f func() T) (result T) {
@@ -99,7 +103,7 @@ func locked[T any](k *Keyring, f func() T) (result T) {
 }
 
 // Len returns the number of secrets known, which does not count server keys.
-func (k *Keyring) Len() int { return locked(k, func() int { return len(k.known) }) }
+func (k *Keyring) Len() int { return locked(k, k.count) }
 
 // HasServerKey reports whether a server key was added.
 func (k *Keyring) HasServerKey() bool { return locked(k, func() bool { return len(k.serverKeys) > 0 }) }
