@@ -1,0 +1,346 @@
+package codec
+
+import (
+	"math"
+
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+// The limits on one packet.
+const (
+	// MaxDepth bounds the nesting of fields, and separately of NBT, where it is the game's own limit.
+	MaxDepth = 512
+	// MaxValues bounds the values in a packet. NBT and an array of numbers count as one.
+	MaxValues = 1 << 22
+)
+
+// A node is one decoded value. The nodes inside an object or list follow it directly.
+type node struct {
+	op    opIndex
+	label labelIndex
+	// While a container is open, end holds its parent's index and next is 0.
+	start, end uint32
+	next       uint32 // the index of the node after this one and all inside it
+	// bits is a number's value. For a string, bytes, NBT or list it is length<<32 | offset of the content.
+	bits uint64
+}
+
+// A Tree decodes packets, and holds the last one. The zero value is ready for use.
+type Tree struct {
+	program *Program
+	data    []byte
+	at      int
+	nodes   []node
+	open    uint32 // the innermost container being read
+	depth   int
+	fault   fault
+	// openEnded and oddFlags feed Evidence with what the nodes do not record.
+	openEnded bool
+	oddFlags  int
+	gzip      gzipReader
+}
+
+// Decode reads data from offset start to its end, and reports whether it decoded whole.
+// If not, Root holds what was read and Err says why. Spans count from the start of data.
+func (t *Tree) Decode(p *Program, data []byte, start int) bool {
+	t.program, t.data, t.at = p, data, start
+	t.nodes, t.open, t.depth = t.nodes[:0], 0, 0
+	t.fault.cause, t.openEnded, t.oddFlags = noFault, false, 0
+	t.gzip.inflated = t.gzip.inflated[:0]
+	if !t.read(p.root, element) {
+		t.closeAll()
+		return false
+	}
+	return t.at == len(data) || t.fail(extraBytes, element, int64(len(data)-t.at))
+}
+
+// leaf records the next size bytes as a value.
+func (t *Tree) leaf(o opIndex, l labelIndex, size int, bits uint64) {
+	start := t.at
+	t.at += size
+	t.nodes = append(t.nodes, node{})
+	// Stores into the slice, since a copy of a node just built on the stack stalls the CPU.
+	n := &t.nodes[len(t.nodes)-1]
+	n.op, n.label, n.start, n.end, n.next, n.bits = o, l, uint32(start), uint32(t.at), uint32(len(t.nodes)), bits
+}
+
+// begin opens a container, unless its members merge into the one that is open.
+func (t *Tree) begin(o opIndex, l labelIndex) bool {
+	if t.depth++; t.depth > MaxDepth {
+		return t.fail(tooDeep, l, 0)
+	}
+	if len(t.nodes) >= MaxValues {
+		return t.fail(tooManyValues, l, 0)
+	}
+	if l != merged {
+		t.nodes = append(t.nodes, node{})
+		n := &t.nodes[len(t.nodes)-1]
+		n.op, n.label, n.start, n.end = o, l, uint32(t.at), t.open
+		t.open = uint32(len(t.nodes) - 1)
+	}
+	return true
+}
+
+func (t *Tree) end(l labelIndex) {
+	t.depth--
+	if l != merged {
+		n := &t.nodes[t.open]
+		t.open, n.end, n.next = n.end, uint32(t.at), uint32(len(t.nodes))
+	}
+}
+
+// closeAll ends the containers that a failure left open.
+func (t *Tree) closeAll() {
+	t.fault.within = t.fault.within[:0]
+	for len(t.nodes) > 0 && t.nodes[t.open].next == 0 {
+		t.fault.within = append(t.fault.within, t.open)
+		t.end(element)
+	}
+}
+
+// number reads a number without moving on.
+func (t *Tree) number(code layout.Kind, l labelIndex) (bits uint64, size int, ok bool) {
+	if bits, size = readNumber(code, t.data[t.at:]); size > 0 {
+		return bits, size, true
+	}
+	return 0, 0, t.failNumber(code, l, size)
+}
+
+func (t *Tree) read(index opIndex, l labelIndex) bool {
+	o := &t.program.ops[index]
+	switch o.code {
+	case layout.Struct:
+		return t.readStruct(o, index, l)
+	case layout.Void:
+		if l == element {
+			t.leaf(index, l, 0, 0)
+		}
+	case layout.Switch:
+		return t.readSwitch(o, l)
+	case layout.Option:
+		return t.readOption(o, index, l)
+	case layout.String, layout.Bytes:
+		return t.readBytes(o, index, l)
+	case layout.Array:
+		return t.readArray(o, index, l)
+	case layout.UUID:
+		if !t.need(16, l) {
+			return false
+		}
+		t.leaf(index, l, 16, 16<<32|uint64(t.at))
+	case layout.Enum:
+		return t.readScalar(t.program.ops[o.elem].code, index, l)
+	case layout.Flags, layout.Bits:
+		return t.readBits(o, index, l)
+	case layout.Holder, layout.HolderSet:
+		return t.readHolder(o, index, l)
+	case layout.LPVec3:
+		return t.readVector(o, index, l)
+	case layout.NBT, layout.NamedNBT:
+		return t.readNBT(o, index, l)
+	case layout.GzipNBT:
+		return t.readGzipNBT(index, l)
+	default:
+		return t.readScalar(o.code, index, l)
+	}
+	return true
+}
+
+func (t *Tree) readScalar(code layout.Kind, index opIndex, l labelIndex) bool {
+	bits, size := readNumber(code, t.data[t.at:])
+	if size <= 0 {
+		return t.failNumber(code, l, size)
+	}
+	t.leaf(index, l, size, bits)
+	return true
+}
+
+func (t *Tree) readStruct(o *op, index opIndex, l labelIndex) bool {
+	if !t.begin(index, l) {
+		return false
+	}
+	ops := t.program.ops
+	for _, m := range o.members {
+		// Most fields are numbers, which are read here to save two calls.
+		if code := ops[m.op].code; code >= layout.Bool && code <= layout.F64 {
+			if bits, size := readNumber(code, t.data[t.at:]); size > 0 {
+				t.leaf(m.op, m.label, size, bits)
+				continue
+			}
+		}
+		if !t.read(m.op, m.label) {
+			return false
+		}
+	}
+	t.end(l)
+	return true
+}
+
+func (t *Tree) readOption(o *op, index opIndex, l labelIndex) bool {
+	present, _, ok := t.number(layout.Bool, l)
+	if !ok {
+		return false
+	}
+	if present == 0 {
+		t.leaf(index, l, 1, 0)
+		return true
+	}
+	if present > 1 {
+		t.oddFlags++
+	}
+	t.at++
+	return t.readNested(o.elem, l)
+}
+
+// readNested reads a type that opens no container, but through which a layout can still recurse.
+func (t *Tree) readNested(index opIndex, l labelIndex) bool {
+	if !t.begin(index, merged) {
+		return false
+	}
+	ok := t.read(index, l)
+	t.depth--
+	return ok
+}
+
+func (t *Tree) readSwitch(o *op, l labelIndex) bool {
+	target := o.elem
+	if subject := t.find(o.subject); subject != nil {
+		if arm, ok := t.match(o, subject); ok {
+			target = arm
+		}
+	}
+	return t.readNested(target, l)
+}
+
+func (t *Tree) match(o *op, subject *node) (opIndex, bool) {
+	key := int64(subject.bits)
+	switch of := &t.program.ops[subject.op]; of.kind {
+	case Bool:
+		key = min(key, 1)
+	case String:
+		l, ok := t.program.labelOf[string(content(t.data, subject.bits))]
+		if !ok {
+			return 0, false
+		}
+		key = labelKey(l)
+	case Enum:
+		if name, ok := of.names[key]; ok {
+			if arm, ok := o.cases[labelKey(name)]; ok {
+				return arm, true
+			}
+		}
+	case Int, Long, ULong:
+	default:
+		return 0, false
+	}
+	arm, ok := o.cases[key]
+	return arm, ok
+}
+
+// find returns the field that a path names, searching outward from the open container.
+func (t *Tree) find(path []labelIndex) *node {
+	if len(t.nodes) == 0 {
+		return nil
+	}
+	for parent := t.open; ; parent = t.nodes[parent].end {
+		if t.program.ops[t.nodes[parent].op].kind == Object {
+			if found := t.child(parent, uint32(len(t.nodes)), path[0]); found != 0 {
+				for _, l := range path[1:] {
+					if found = t.child(found, t.nodes[found].next, l); found == 0 {
+						return nil
+					}
+				}
+				return &t.nodes[found]
+			}
+		}
+		if parent == 0 {
+			return nil
+		}
+	}
+}
+
+// child returns the last finished member of parent that has the label, or 0.
+func (t *Tree) child(parent, end uint32, l labelIndex) (found uint32) {
+	for i := parent + 1; i < end && t.nodes[i].next != 0; i = t.nodes[i].next {
+		if t.nodes[i].label == l {
+			found = i
+		}
+	}
+	return found
+}
+
+func (t *Tree) readBits(o *op, index opIndex, l labelIndex) bool {
+	var word uint64
+	size := int(o.width)
+	if size > 0 {
+		if !t.need(size, l) {
+			return false
+		}
+		for _, b := range t.data[t.at : t.at+size] {
+			word = word<<8 | uint64(b)
+		}
+	} else {
+		var ok bool
+		if word, size, ok = t.number(t.program.ops[o.elem].code, l); !ok {
+			return false
+		}
+	}
+	if !t.begin(index, l) {
+		return false
+	}
+	for _, m := range o.members {
+		top := word << (64 - m.shift - m.width)
+		bits := top >> (64 - m.width)
+		if m.signed {
+			bits = uint64(int64(top) >> (64 - m.width))
+		}
+		if bits != 0 || !m.unnamed {
+			t.leaf(m.op, m.label, size, bits)
+			t.at -= size // the members share their bytes
+		}
+	}
+	t.at += size
+	t.end(l)
+	return true
+}
+
+func (t *Tree) readVector(o *op, index opIndex, l labelIndex) bool {
+	vector, size := readLPVec3(t.data[t.at:])
+	if size <= 0 {
+		return t.failNumber(layout.LPVec3, l, size)
+	}
+	if !t.begin(index, l) {
+		return false
+	}
+	for i, m := range o.members {
+		t.leaf(m.op, m.label, size, math.Float64bits(vector[i]))
+		t.at -= size
+	}
+	t.at += size
+	t.end(l)
+	return true
+}
+
+func (t *Tree) readHolder(o *op, index opIndex, l labelIndex) bool {
+	n, size, ok := t.number(layout.VarInt, l)
+	if !ok || !t.begin(index, l) {
+		return false
+	}
+	first, second := o.members[0], o.members[1]
+	switch {
+	case o.code == layout.Holder && n != 0:
+		t.leaf(first.op, first.label, size, n-1)
+	case o.code == layout.Holder:
+		t.at += size
+		ok = t.read(second.op, second.label)
+	case n == 0:
+		t.at += size
+		ok = t.read(first.op, first.label)
+	default:
+		ok = t.read(second.op, second.label)
+	}
+	if ok {
+		t.end(l)
+	}
+	return ok
+}

@@ -1,0 +1,159 @@
+package codec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+// An ErrorKind is the stable name of a reason why a packet did not decode.
+type ErrorKind string
+
+// The kinds of Error.
+const (
+	MissingBytes   ErrorKind = "missing_bytes"
+	ExtraBytes     ErrorKind = "extra_bytes"
+	InvalidValue   ErrorKind = "invalid_value"
+	TooDeep        ErrorKind = "too_deep"
+	TooManyValues  ErrorKind = "too_many_values"
+	TooLarge       ErrorKind = "too_large"
+	UnknownID      ErrorKind = "unknown_id"
+	BadCompression ErrorKind = "bad_compression"
+	BadLayout      ErrorKind = "bad_layout"
+)
+
+// An Error says why a packet did not decode whole.
+type Error struct {
+	Kind    ErrorKind
+	Message string
+	// Field is the path of the value being read, such as "items[2].itemId", or empty.
+	Field string
+	// Offset counts from the packet's ID.
+	Offset int
+	// Bytes is how many were left over, or the fewest that are missing.
+	Bytes int
+}
+
+func (e *Error) Error() string {
+	if e.Field == "" {
+		return e.Message
+	}
+	return fmt.Sprintf("%s at byte %d: %s", e.Field, e.Offset, e.Message)
+}
+
+type cause uint8
+
+const (
+	noFault cause = iota
+	missingBytes
+	hugeCount
+	shortNBT
+	extraBytes
+	longVarInt
+	badCount
+	badNBT
+	tooDeep
+	tooManyValues
+)
+
+// A fault is an Error not yet put into words, since trial decodes fail often and ask for none.
+type fault struct {
+	cause   cause
+	label   labelIndex
+	amount  int64
+	claimed int
+	err     error
+	// within lists the containers that were open, innermost first.
+	within []uint32
+}
+
+func (t *Tree) fail(c cause, l labelIndex, amount int64) bool {
+	t.fault.cause, t.fault.label, t.fault.amount = c, l, amount
+	return false
+}
+
+// need checks that size bytes remain.
+func (t *Tree) need(size int, l labelIndex) bool {
+	left := len(t.data) - t.at
+	return size <= left || t.fail(missingBytes, l, int64(size-left))
+}
+
+func (t *Tree) failNumber(code layout.Kind, l labelIndex, size int) bool {
+	if size < 0 {
+		return t.fail(longVarInt, l, 0)
+	}
+	return t.fail(missingBytes, l, int64(max(1, int(forms[code].width)-(len(t.data)-t.at))))
+}
+
+// Missing returns the fewest further bytes that the last packet needs, or 0 if it lacks none.
+func (t *Tree) Missing() int64 {
+	if t.fault.cause >= missingBytes && t.fault.cause <= shortNBT {
+		return t.fault.amount
+	}
+	return 0
+}
+
+// Err says why the last packet did not decode whole, or returns nil if it did.
+func (t *Tree) Err() *Error {
+	f := &t.fault
+	if f.cause == noFault {
+		return nil
+	}
+	e := &Error{Kind: InvalidValue, Offset: t.at}
+	if t.Missing() > 0 {
+		e.Kind, e.Bytes = MissingBytes, int(min(f.amount, 1<<31-1))
+	}
+	switch f.cause {
+	case extraBytes:
+		e.Kind, e.Bytes = ExtraBytes, int(f.amount)
+		e.Message = countBytes(f.amount) + " left over after the last field"
+		return e
+	case missingBytes:
+		e.Message = "the packet ends at least " + countBytes(f.amount) + " too soon"
+	case hugeCount:
+		e.Message = fmt.Sprintf("a count of %d needs at least %s more than the packet holds", f.claimed, countBytes(f.amount))
+	case shortNBT:
+		e.Message = "the packet ends inside NBT"
+	case longVarInt:
+		e.Message = "a variable-length integer is too long"
+	case badCount:
+		e.Message = fmt.Sprintf("%d is not a length", f.amount)
+	case badNBT:
+		e.Message = "bad NBT: " + f.err.Error()
+	case tooDeep:
+		e.Kind, e.Message = TooDeep, fmt.Sprintf("values are nested more than %d deep", MaxDepth)
+	case tooManyValues:
+		e.Kind, e.Message = TooManyValues, fmt.Sprintf("the packet holds more than %d values", MaxValues)
+	}
+	e.Field = t.faultPath()
+	return e
+}
+
+func countBytes(n int64) string {
+	if n == 1 {
+		return "1 byte"
+	}
+	return fmt.Sprint(n, " bytes")
+}
+
+func (t *Tree) faultPath() string {
+	var path strings.Builder
+	var parent *node
+	step := func(l labelIndex) {
+		switch {
+		case parent == nil || l == merged:
+		case t.program.ops[parent.op].kind == List:
+			fmt.Fprintf(&path, "[%d]", parent.bits>>32)
+		default:
+			path.WriteString("." + t.program.labels[l].text)
+		}
+	}
+	for _, i := range slices.Backward(t.fault.within) {
+		step(t.nodes[i].label)
+		parent = &t.nodes[i]
+	}
+	step(t.fault.label)
+	return strings.TrimPrefix(path.String(), ".")
+}

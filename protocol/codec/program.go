@@ -1,0 +1,334 @@
+package codec
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/mcdump/mcdump/protocol/jsontext"
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+// A Program is a compiled layout. It is safe for concurrent use.
+type Program struct {
+	ops    []op
+	labels []label
+	// labelOf interns field names, enum names and case labels, so that decoding compares numbers.
+	labelOf map[string]labelIndex
+	root    opIndex
+}
+
+type (
+	opIndex    uint16
+	labelIndex uint16
+)
+
+// These labels have no text of their own.
+const (
+	merged   labelIndex = iota // a field without a name, whose members join its parent
+	element                    // an element of an array, or the root
+	unmerged                   // a field without a name that has no members to merge
+)
+
+type label struct {
+	text   string
+	quoted string // as a JSON string
+	key    string // as a JSON key, with a comma before it
+}
+
+// An op is one type, with its references resolved.
+type op struct {
+	code  layout.Kind
+	kind  Kind
+	width uint8 // bytes of a fixed-width value, or of a Bits; 0 where that varies
+	// packed marks an array of numbers, whose elements get no nodes.
+	packed bool
+	// mayBeEmpty marks a type that can take no bytes, so that the bytes left do not bound a count of it.
+	mayBeEmpty bool
+	elem       opIndex
+	length     length
+	members    []member
+	subject    []labelIndex
+	cases      map[int64]opIndex
+	names      map[int64]labelIndex
+	typeName   string
+	meaning    string
+}
+
+type length struct {
+	kind   layout.LengthKind
+	prefix layout.Kind
+	// n is a fixed count, a closing byte, or what to add to a prefix.
+	n     int
+	field []labelIndex
+}
+
+// A member is a field of a struct or holder, or a run of bits.
+type member struct {
+	label        labelIndex
+	op           opIndex
+	shift, width uint8
+	signed       bool
+	// unnamed marks a flag that is shown only when it is set.
+	unnamed bool
+}
+
+// labelKey is the key in op.cases of a label that is not a number.
+func labelKey(l labelIndex) int64 { return math.MinInt64 + int64(l) }
+
+// Compile prepares a layout for decoding. The version resolves its references.
+func Compile(version *layout.Version, t *layout.Type) (*Program, error) {
+	c := compiler{version: version, done: map[use]opIndex{}}
+	nameless := label{text: "value", key: `,"value":`}
+	c.labels = []label{merged: nameless, element: {}, unmerged: nameless}
+	c.labelOf = map[string]labelIndex{}
+	c.root = c.compile(use{t: t})
+	return &c.Program, c.err
+}
+
+type compiler struct {
+	Program
+	version *layout.Version
+	done    map[use]opIndex
+	err     error
+}
+
+// A use is a type with what the references that led to it add.
+type use struct {
+	t        *layout.Type
+	typeName string
+	meaning  string
+	// subjectFrom is the reference that gives a switch its subject.
+	subjectFrom *layout.Type
+}
+
+var (
+	voidType    = &layout.Type{Kind: layout.Void}
+	boolType    = &layout.Type{Kind: layout.Bool}
+	float64Type = &layout.Type{Kind: layout.F64}
+	errTooBig   = errors.New("the layout has more than 65,535 parts")
+)
+
+func (c *compiler) intern(text string) labelIndex {
+	if l, ok := c.labelOf[text]; ok {
+		return l
+	}
+	if len(c.labels) > math.MaxUint16 {
+		c.err = errTooBig
+		return element
+	}
+	key := "," + string(jsontext.AppendString(nil, []byte(text))) + ":"
+	c.labelOf[text] = labelIndex(len(c.labels))
+	c.labels = append(c.labels, label{text, key[1 : len(key)-1], key})
+	return c.labelOf[text]
+}
+
+func (c *compiler) path(p layout.Path) []labelIndex {
+	labels := make([]labelIndex, len(p))
+	for i, name := range p {
+		labels[i] = c.intern(name)
+	}
+	return labels
+}
+
+// resolve follows references to a type that has a form of its own.
+func (c *compiler) resolve(u use) use {
+	for hops := 0; ; hops++ {
+		if u.t == nil {
+			u.t = voidType
+		}
+		if u.meaning == "" {
+			u.meaning = u.t.Meaning
+		}
+		if u.t.Kind != layout.Ref {
+			return u
+		}
+		if u.typeName == "" {
+			u.typeName = u.t.Name
+		}
+		if u.subjectFrom == nil && u.t.On != nil {
+			u.subjectFrom = u.t
+		}
+		name := u.t.Name
+		if u.t = c.version.Type(name); u.t == nil || hops > MaxDepth {
+			c.err = fmt.Errorf("type %s is not defined", name)
+			u.t = voidType
+		}
+	}
+}
+
+func (c *compiler) compile(u use) opIndex {
+	u = c.resolve(u)
+	if index, ok := c.done[u]; ok {
+		return index
+	}
+	if len(c.ops) > math.MaxUint16 {
+		c.err = errTooBig
+		return 0
+	}
+	// The index is taken first, since types recurse.
+	index := opIndex(len(c.ops))
+	c.done[u] = index
+	c.ops = append(c.ops, op{code: u.t.Kind, mayBeEmpty: true})
+	o := c.build(u)
+	c.ops[index] = o
+	return index
+}
+
+func (c *compiler) build(u use) op {
+	t := u.t
+	o := op{code: t.Kind, kind: forms[t.Kind].kind, width: forms[t.Kind].width, typeName: u.typeName, meaning: u.meaning}
+	switch t.Kind {
+	case layout.Void:
+		o.mayBeEmpty = true
+	case layout.String, layout.Bytes, layout.Array:
+		c.buildSequence(&o, t)
+	case layout.Option:
+		o.elem = c.compile(use{t: t.Elem, meaning: u.meaning})
+	case layout.Struct, layout.Holder:
+		o.mayBeEmpty = t.Kind == layout.Struct
+		for _, f := range t.Fields {
+			m := c.field(f)
+			o.members, o.mayBeEmpty = append(o.members, m), o.mayBeEmpty && c.ops[m.op].mayBeEmpty
+		}
+	case layout.HolderSet:
+		ids := &layout.Type{Kind: layout.Array, Elem: t.Fields[1].Type, Length: layout.Length{Prefix: layout.VarInt, N: -1}}
+		o.members = []member{c.field(t.Fields[0]), c.field(layout.Field{Name: t.Fields[1].Name, Type: ids})}
+	case layout.Switch:
+		c.buildSwitch(&o, u)
+	case layout.Enum:
+		o.elem = c.compile(use{t: t.Elem})
+		o.names = make(map[int64]labelIndex, len(t.Names))
+		for _, n := range t.Names {
+			o.names[n.Value] = c.intern(n.Name)
+		}
+	case layout.Flags:
+		c.buildFlags(&o, t)
+	case layout.Bits:
+		c.buildBits(&o, t)
+	case layout.LPVec3:
+		for _, name := range [...]string{"x", "y", "z"} {
+			o.members = append(o.members, c.field(layout.Field{Name: name, Type: float64Type}))
+		}
+	}
+	return o
+}
+
+func (c *compiler) field(f layout.Field) member {
+	m := member{op: c.compile(use{t: f.Type})}
+	if f.Name != "" {
+		m.label = c.intern(f.Name)
+	}
+	return m
+}
+
+func (c *compiler) buildSequence(o *op, t *layout.Type) {
+	o.length = length{t.Length.Kind, t.Length.Prefix, t.Length.N, c.path(t.Length.Field)}
+	switch t.Length.Kind {
+	case layout.Counted, layout.Rest:
+		o.mayBeEmpty = true
+	case layout.Fixed:
+		o.mayBeEmpty = t.Length.N == 0
+	}
+	if t.Kind != layout.Array {
+		return
+	}
+	o.elem = c.compile(use{t: t.Elem})
+	if t.Length.Kind > layout.Counted {
+		return
+	}
+	switch elem := c.ops[o.elem].code; {
+	case elem == layout.U8 || elem == layout.I8:
+		o.code, o.kind = layout.Bytes, Bytes
+	case elem >= layout.I16 && elem <= layout.F64:
+		o.packed = true
+	}
+}
+
+func (c *compiler) buildSwitch(o *op, u use) {
+	on := u.t.On
+	if on == nil && u.subjectFrom != nil {
+		on = u.subjectFrom.On
+	}
+	if len(on) == 0 {
+		c.err = errors.New("a switch has no subject")
+		return
+	}
+	o.subject, o.mayBeEmpty = c.path(on), true
+	o.elem = c.compile(use{t: u.t.Elem, meaning: u.meaning})
+	o.cases = make(map[int64]opIndex, len(u.t.Cases))
+	for _, arm := range u.t.Cases {
+		target := c.compile(use{t: arm.Type, meaning: u.meaning})
+		for _, text := range arm.Labels {
+			// The subject's type is known only when decoding, so a label is entered in each form that it has.
+			o.cases[labelKey(c.intern(text))] = target
+			if n, ok := labelNumber(text); ok {
+				o.cases[n] = target
+			}
+		}
+	}
+}
+
+func labelNumber(text string) (int64, bool) {
+	switch {
+	case text == "true":
+		return 1, true
+	case text == "false":
+		return 0, true
+	case text == "" || text[0] > '9':
+		return 0, false
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	return n, err == nil
+}
+
+func (c *compiler) buildFlags(o *op, t *layout.Type) {
+	o.elem = c.compile(use{t: t.Elem})
+	flag := c.compile(use{t: boolType})
+	var named uint64
+	for _, n := range t.Names {
+		named |= 1 << n.Value
+		o.members = append(o.members, member{label: c.intern(n.Name), op: flag, shift: uint8(n.Value), width: 1})
+	}
+	for bit := range bitsOf(c.ops[o.elem].code) {
+		if named>>bit&1 == 0 {
+			name := "bit" + strconv.Itoa(bit)
+			o.members = append(o.members, member{label: c.intern(name), op: flag, shift: uint8(bit), width: 1, unnamed: true})
+		}
+	}
+}
+
+func (c *compiler) buildBits(o *op, t *layout.Type) {
+	left := 0
+	for _, m := range t.Members {
+		left += m.Width
+	}
+	if t.Elem != nil {
+		o.elem = c.compile(use{t: t.Elem})
+	} else {
+		o.width = uint8((left + 7) / 8)
+		left = int(o.width) * 8
+	}
+	if left == 0 || left > 64 {
+		c.err = fmt.Errorf("a bit field of %d bits is not 1 to 64 bits wide", left)
+		return
+	}
+	for _, m := range t.Members {
+		left -= m.Width
+		holder := &layout.Type{Kind: layout.I32}
+		switch {
+		case m.Bool:
+			holder.Kind = layout.Bool
+		case m.Width > 32 && m.Signed:
+			holder.Kind = layout.I64
+		case m.Width > 32:
+			holder.Kind = layout.U64
+		}
+		name := fmt.Sprint(m.Width, " bits")
+		o.members = append(o.members, member{
+			label: c.intern(m.Name), op: c.compile(use{t: holder, typeName: name}),
+			shift: uint8(left), width: uint8(m.Width), signed: m.Signed,
+		})
+	}
+}

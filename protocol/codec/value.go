@@ -1,0 +1,220 @@
+package codec
+
+import (
+	"iter"
+	"math"
+	"strconv"
+
+	"github.com/mcdump/mcdump/protocol/jsontext"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/nbt"
+)
+
+// A Value is a cursor on one value of a Tree. The zero Value is absent, and a method that does not
+// fit a value's Kind returns zero, so that look-ups can be chained without checks.
+type Value struct {
+	tree  *Tree
+	index uint32
+	node  node
+}
+
+// Root returns the last packet's fields.
+func (t *Tree) Root() Value {
+	if len(t.nodes) == 0 {
+		return Value{}
+	}
+	return t.value(0)
+}
+
+func (t *Tree) value(i uint32) Value { return Value{t, i, t.nodes[i]} }
+
+var noOp op
+
+func (v Value) op() *op {
+	if v.tree == nil {
+		return &noOp
+	}
+	return &v.tree.program.ops[v.node.op]
+}
+
+// Kind returns the value's shape.
+func (v Value) Kind() Kind { return v.op().kindOf(v.node.bits) }
+
+func (o *op) kindOf(bits uint64) Kind {
+	if o.kind == NBT && bits>>32 == 0 {
+		return Absent
+	}
+	return o.kind
+}
+
+// Name returns the field's name. An element of a list has none.
+func (v Value) Name() string {
+	if v.tree == nil {
+		return ""
+	}
+	return v.tree.program.labels[v.node.label].text
+}
+
+// TypeName returns the name of the value's type in its layout, such as "varint" or "Slot".
+func (v Value) TypeName() string {
+	o := v.op()
+	if o.typeName != "" {
+		return o.typeName
+	}
+	return forms[o.code].name
+}
+
+// Meaning returns what the layout says that the value stands for, such as "chat", or "".
+func (v Value) Meaning() string { return v.op().meaning }
+
+// Span returns the value's bytes within the packet, with its length prefix. The bool that says that
+// an option is present lies just before. The members of a bit field share one span.
+func (v Value) Span() (start, end int) { return int(v.node.start), int(v.node.end) }
+
+// ContentStart returns the offset within the packet at which the value's length prefix ends.
+func (v Value) ContentStart() int {
+	switch o := v.op(); {
+	case o.code == layout.GzipNBT:
+		return int(v.node.start) + 2
+	case o.kind == String || o.kind == Bytes || o.kind == List:
+		return int(uint32(v.node.bits))
+	}
+	return int(v.node.start)
+}
+
+// Bool returns a Bool's value.
+func (v Value) Bool() bool { return v.op().kind == Bool && v.node.bits != 0 }
+
+// Int returns the value of an integer or an Enum.
+func (v Value) Int() int64 {
+	switch v.op().kind {
+	case Int, Long, ULong, Enum:
+		return int64(v.node.bits)
+	}
+	return 0
+}
+
+// Float returns the value of a float.
+func (v Value) Float() float64 {
+	switch v.op().kind {
+	case Float32:
+		return float64(math.Float32frombits(uint32(v.node.bits)))
+	case Float64:
+		return math.Float64frombits(v.node.bits)
+	}
+	return 0
+}
+
+// Bytes returns the content of a String, Bytes or UUID. It aliases the packet.
+func (v Value) Bytes() []byte {
+	switch v.op().kind {
+	case String, Bytes, UUID:
+		return content(v.tree.data, v.node.bits)
+	}
+	return nil
+}
+
+// Text returns a String as sent, a UUID with its hyphens, or an Enum's name, which is "" if it has none.
+func (v Value) Text() string {
+	switch o := v.op(); o.kind {
+	case String:
+		return string(v.Bytes())
+	case UUID:
+		return string(jsontext.AppendUUID(nil, v.Bytes()))
+	case Enum:
+		if l, ok := o.names[v.Int()]; ok {
+			return v.tree.program.labels[l].text
+		}
+	}
+	return ""
+}
+
+// NBT returns the root tag of an NBT value.
+func (v Value) NBT() (nbt.Tag, bool) {
+	if v.Kind() != NBT {
+		return nbt.Tag{}, false
+	}
+	return v.tree.tag(v.op(), v.node.bits), true
+}
+
+func (t *Tree) tag(o *op, bits uint64) nbt.Tag {
+	if o.code == layout.GzipNBT {
+		return nbt.Root(content(t.gzip.inflated, bits), true)
+	}
+	return nbt.Root(content(t.data, bits), o.code == layout.NamedNBT)
+}
+
+// Len returns the number of a List's whole elements, or of the bytes in a String or Bytes.
+func (v Value) Len() int {
+	switch v.op().kind {
+	case List, String, Bytes:
+		return int(v.node.bits >> 32)
+	}
+	return 0
+}
+
+// Children yields an Object's members, absent options among them, or a List's elements.
+func (v Value) Children() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		o := v.op()
+		if o.packed {
+			v.tree.eachPacked(o, v.node.bits, func(n node) bool { return yield(Value{v.tree, v.index, n}) })
+			return
+		}
+		if o.kind != Object && o.kind != List {
+			return
+		}
+		for i := v.index + 1; i < v.node.next && yield(v.tree.value(i)); {
+			i = v.tree.nodes[i].next
+		}
+	}
+}
+
+// eachPacked makes a node for each element of an array of numbers.
+func (t *Tree) eachPacked(o *op, bits uint64, yield func(node) bool) {
+	code, at := t.program.ops[o.elem].code, uint32(bits)
+	for range bits >> 32 {
+		number, size := readNumber(code, t.data[at:])
+		if !yield(node{op: o.elem, label: element, start: at, end: at + uint32(size), bits: number}) {
+			return
+		}
+		at += uint32(size)
+	}
+}
+
+// Field returns an Object's member by name.
+func (v Value) Field(name string) Value {
+	if v.op().kind == Object {
+		t := v.tree
+		for i := v.index + 1; i < v.node.next; i = t.nodes[i].next {
+			if t.program.labels[t.nodes[i].label].text == name {
+				return t.value(i)
+			}
+		}
+	}
+	return Value{}
+}
+
+// Index returns a List's element, counting from 0.
+func (v Value) Index(i int) Value {
+	if v.op().kind == List && i >= 0 {
+		for child := range v.Children() {
+			if i == 0 {
+				return child
+			}
+			i--
+		}
+	}
+	return Value{}
+}
+
+// String returns the value as JSON, or a string's own text.
+func (v Value) String() string {
+	switch v.Kind() {
+	case String, UUID:
+		return v.Text()
+	case Long:
+		return strconv.FormatInt(v.Int(), 10)
+	}
+	return string(v.AppendJSON(nil, nil))
+}
