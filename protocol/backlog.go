@@ -1,0 +1,125 @@
+package protocol
+
+import (
+	"unsafe"
+
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+// A backlog keeps a connection's input, in order, until the session knows how to read it.
+type backlog struct {
+	bytes  [2][]byte
+	events []event
+	doubt  doubt
+	// tried is how many bytes the last attempt to settle had, and triedAt when it was made.
+	tried   int
+	triedAt int64
+	// dropped counts the bytes given up, by direction, to keep the backlog small.
+	dropped [2]int
+}
+
+// An event is size bytes of a direction, or a gap of that size.
+type event struct {
+	at           Stamp
+	size         int
+	dir          layout.Direction
+	gap, snapped bool
+}
+
+func (b *backlog) addData(dir layout.Direction, data []byte, at Stamp) {
+	if len(data) > 0 {
+		b.bytes[dir] = append(b.bytes[dir], data...)
+		b.events = append(b.events, event{at: at, size: len(data), dir: dir})
+	}
+}
+
+func (b *backlog) addGap(dir layout.Direction, size int, snapped bool, at Stamp) {
+	b.events = append(b.events, event{at, size, dir, true, snapped})
+}
+
+func (b *backlog) len() int { return len(b.bytes[0]) + len(b.bytes[1]) }
+
+func (b *backlog) size() int {
+	if b == nil {
+		return 0
+	}
+	return cap(b.bytes[0]) + cap(b.bytes[1]) + cap(b.events)*int(unsafe.Sizeof(event{}))
+}
+
+func (b *backlog) reverse() {
+	b.bytes[0], b.bytes[1] = b.bytes[1], b.bytes[0]
+	b.dropped[0], b.dropped[1] = b.dropped[1], b.dropped[0]
+	for i := range b.events {
+		b.events[i].dir ^= 1
+	}
+}
+
+// take removes the first size bytes of a direction, and returns them with the stamp of the last.
+func (b *backlog) take(dir layout.Direction, size int) (data []byte, at Stamp) {
+	data, b.bytes[dir] = b.bytes[dir][:size], b.bytes[dir][size:]
+	for i := 0; size > 0; i++ {
+		if e := &b.events[i]; e.dir == dir && !e.gap {
+			n := min(size, e.size)
+			e.size, size, at = e.size-n, size-n, e.at
+		}
+	}
+	return data, at
+}
+
+// A stretch is bytes of one direction with no gap among them.
+type stretch struct {
+	bytes []byte
+	// first says that no gap comes before it in the backlog.
+	first bool
+	marks []mark
+}
+
+// A mark is where a segment ended.
+type mark struct {
+	end int
+	at  Stamp
+}
+
+func (b *backlog) stretches(dir layout.Direction) []stretch {
+	var all []stretch
+	current, rest := stretch{first: b.dropped[dir] == 0}, b.bytes[dir]
+	for _, e := range b.events {
+		switch {
+		case e.dir != dir || e.size == 0:
+		case e.gap:
+			if len(current.bytes) > 0 {
+				all = append(all, current)
+			}
+			current, rest = stretch{}, rest[len(current.bytes):]
+		default:
+			current.bytes = rest[:len(current.bytes)+e.size]
+			current.marks = append(current.marks, mark{len(current.bytes), e.at})
+		}
+	}
+	if len(current.bytes) > 0 {
+		all = append(all, current)
+	}
+	return all
+}
+
+// replay starts following, and feeds the backlog through again.
+func (s *Session) replay() {
+	b := s.backlog
+	s.mode, s.backlog = following, nil
+	for _, e := range b.events {
+		switch {
+		case e.gap:
+			s.lose(e.dir, e.size, e.snapped, e.at)
+		case e.size > 0:
+			data := b.bytes[e.dir][:e.size]
+			b.bytes[e.dir] = b.bytes[e.dir][e.size:]
+			s.feed(e.dir, data, e.at)
+		}
+	}
+}
+
+// reverse swaps the directions, while they are still only a guess.
+func (s *Session) reverse() {
+	s.reversed ^= 1
+	s.backlog.reverse()
+}

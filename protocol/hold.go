@@ -1,0 +1,233 @@
+package protocol
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/mcdump/mcdump/protocol/cfb8"
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+// A doubt is the reason for a hold.
+type doubt uint8
+
+const (
+	unknownStart  doubt = iota // no handshake: it may not be Minecraft at all
+	unknownCipher              // a gap in login may have hidden the start of encryption
+	unknownSecret              // encryption has begun
+)
+
+const (
+	// MaxBacklog bounds what a connection holds while it waits for its secret.
+	MaxBacklog = 8 << 20
+	// KeyWait is how long it waits for a key log that is being followed.
+	KeyWait = 10 * time.Second
+
+	// maxSample is how many bytes are collected to infer from. Where Minecraft is likely, maxSamples are tried.
+	maxSample, maxSamples = 64 << 10, 32
+	// A guess is tried again when the backlog has doubled, or has grown and retryAfter has passed.
+	firstSample = 256
+	retryAfter  = int64(50 * time.Millisecond)
+	// patience is how long a better sample is worth waiting for.
+	patience = int64(time.Second)
+)
+
+const secretAdvice = "give --secret, --keylog or --server-key, or watch through `mcdump proxy`; `mcdump help secrets` says how"
+
+// hold starts collecting input, until a doubt is settled.
+func (s *Session) hold(d doubt) {
+	if s.backlog == nil {
+		s.backlog = new(backlog)
+	}
+	s.mode, s.backlog.doubt = holding, d
+	if d == unknownStart && s.handler.Prior().Unlikely {
+		s.finish()
+	}
+}
+
+// reconsider tries to settle, if enough has changed since the last attempt to keep the work linear.
+func (s *Session) reconsider() {
+	b := s.backlog
+	if s.mode != holding || len(b.events) == 0 {
+		return
+	}
+	size, now, keys := b.len(), s.last.UnixNano, s.tracker.Keys
+	age, rested := now-b.events[0].at.UnixNano, now-b.triedAt >= retryAfter
+	limit := maxSample
+	if b.doubt == unknownSecret && keys.Following() && age < int64(KeyWait) {
+		limit = MaxBacklog
+	}
+	switch {
+	case size >= limit || len(b.events) >= limit/4 || b.doubt == unknownSecret && age >= int64(KeyWait) && size > 0:
+		s.settle(true)
+	case size >= 2*b.tried && (size >= firstSample || b.doubt == unknownSecret && size > 0),
+		rested && 8*size > 9*b.tried,
+		age >= patience && b.triedAt-b.events[0].at.UnixNano < patience,
+		keys.Following() && keys.Refresh():
+		b.tried, b.triedAt = size, now
+		s.settle(false)
+	}
+}
+
+// settle tries to end a hold. If final, this backlog gets no more bytes.
+func (s *Session) settle(final bool) {
+	b := s.backlog
+	v := no
+	if b.doubt == unknownSecret && s.rivals == nil {
+		v = s.unlock(final)
+	}
+	if v == no {
+		v = s.infer(final)
+	}
+	switch {
+	case v == yes:
+	case b.doubt == unknownSecret && b.len() > 0 && (final || v == no && s.tracker.Keys.Len() == 0 && s.cannotGainKeys() && b.len() >= firstSample):
+		s.reportLocked("the connection is encrypted from here on")
+	case !final:
+	case b.doubt == unknownStart:
+		s.giveUpSample()
+	case s.looksEncrypted():
+		s.reportLocked("the connection looks encrypted after a gap in its login")
+	default:
+		s.sides[0].missed, s.sides[1].missed = true, true
+		s.replay()
+	}
+}
+
+func (s *Session) cannotGainKeys() bool {
+	return !s.tracker.Keys.Following() && !s.tracker.Keys.HasServerKey()
+}
+
+// unlock tries each secret on the server's first encrypted bytes, which must be login packets.
+// It answers no if the backlog lacks those.
+func (s *Session) unlock(final bool) verdict {
+	d, t := &s.sides[layout.Clientbound], &s.tracker.trials
+	stretches := s.backlog.stretches(layout.Clientbound)
+	if len(stretches) == 0 || !stretches[0].first || len(d.partial) > 0 || d.search != nil {
+		return no
+	}
+	sent := stretches[0]
+	h := hypothesis{version: s.version, dir: layout.Clientbound, phase: d.phase}
+	rank := 0
+	try := func(key *cfb8.Key) verdict {
+		rank++
+		// Most wrong keys show in the first bytes, so the rest is decrypted only for those that pass.
+		for size := min(len(sent.bytes), cipherBlock); ; size = min(len(sent.bytes), size*16) {
+			sample := stretch{bytes: t.decrypt(key, sent.bytes[:size])}
+			w := t.walk(h, d.table, &sample, walkLimits{evidence: sureEvidence, frames: 64})
+			// The more keys are tried, the more it takes to rule out chance.
+			evidence := w.evidence - bits.Len(uint(rank))
+			switch {
+			case evidence >= lastEvidence || final && !w.refuted && size == len(sent.bytes) && evidence >= lastEvidence/3:
+				return yes
+			case w.refuted || w.need == 0:
+				return no
+			case size == len(sent.bytes) && w.good > 0 && !final:
+				return maybe
+			case size == len(sent.bytes):
+				return no
+			}
+		}
+	}
+	// A server that disconnects before it has read the client's answer never starts to encrypt.
+	if try(nil) == yes {
+		s.replay()
+		return yes
+	}
+	for candidate := range s.tracker.Keys.Candidates(s.login.verifyToken, s.login.encryptedSecret) {
+		switch try(candidate.Key) {
+		case yes:
+			s.tracker.Keys.Confirm(candidate)
+			s.UseKey(candidate.Key)
+			return yes
+		case maybe:
+			return maybe
+		}
+	}
+	return no
+}
+
+// UseKey gives the shared secret to a session whose caller is a party to the connection, and so need
+// not verify it. Call it once the client's encryption response has been fed.
+func (s *Session) UseKey(key *cfb8.Key) {
+	if s.mode == holding {
+		s.decryptWith(key)
+		s.replay()
+	}
+}
+
+func (s *Session) decryptWith(key *cfb8.Key) {
+	for i := range s.sides {
+		cipher := key.Decrypter()
+		s.sides[i].cipher = &cipher
+	}
+	s.login.verifyToken, s.login.encryptedSecret = nil, nil
+}
+
+// decrypt returns data as a key would read it from the start of a stream; a nil key leaves it as it is.
+func (t *trials) decrypt(key *cfb8.Key, data []byte) []byte {
+	if key == nil {
+		return data
+	}
+	t.sample = append(t.sample[:0], data...)
+	cipher := key.Decrypter()
+	cipher.Decrypt(t.sample, t.sample)
+	return t.sample
+}
+
+// reportLocked ends a session that no secret opens.
+func (s *Session) reportLocked(what string) {
+	keys, at := s.tracker.Keys, s.backlog.events[0].at
+	meant := keys.HasServerKey() && s.login.encryptedSecret != nil
+	for candidate := range keys.Candidates(s.login.verifyToken, nil) {
+		meant = meant || candidate.Meant
+		break
+	}
+	switch {
+	case meant:
+		s.notify(WrongSecret, at, "%s, and no secret or key that was given opens it; each login has a secret of its own", what)
+	case keys.Len() > 0 || keys.Following():
+		s.notify(NoSecret, at, "%s, and the key log has no line for its login", what)
+	case keys.HasServerKey():
+		s.notify(NoSecret, at, "%s, and the server's key is of use only where the login was captured; give --secret or --keylog", what)
+	default:
+		s.notify(NoSecret, at, "%s: %s", what, secretAdvice)
+	}
+	s.finish()
+}
+
+// giveUpSample ends an attempt to recognise a connection. Where Minecraft is likely, it starts
+// another, since the sample may have been the inside of one huge frame.
+func (s *Session) giveUpSample() {
+	b := s.backlog
+	total := b.len() + b.dropped[0] + b.dropped[1]
+	switch {
+	case !s.handler.Prior().Likely:
+		s.finish()
+	case b.len() >= maxSample && total < maxSample*maxSamples && (total < 4*maxSample || !s.looksEncrypted()):
+		s.backlog = &backlog{dropped: [2]int{b.dropped[0] + len(b.bytes[0]), b.dropped[1] + len(b.bytes[1])}, tried: maxSample / 8}
+	case s.looksEncrypted():
+		s.reportLocked("the capture lacks this connection's start, and it looks encrypted")
+	default:
+		if total > 0 {
+			s.notify(NoHandshake, s.last, "the capture lacks this connection's start, and its %d bytes were not recognised as Minecraft", total)
+		}
+		s.finish()
+	}
+}
+
+// looksEncrypted tests the backlog's bytes for being evenly spread, by Pearson's chi-squared.
+func (s *Session) looksEncrypted() bool {
+	var counts [256]int
+	for _, data := range s.backlog.bytes {
+		for _, b := range data {
+			counts[b]++
+		}
+	}
+	n, squares := s.backlog.len(), 0
+	for _, count := range counts {
+		squares += count * count
+	}
+	// With 255 degrees of freedom, chance exceeds 400 once in a hundred million.
+	return n >= 64 && 256*squares/n-n < 400
+}

@@ -1,0 +1,141 @@
+package protocol
+
+import (
+	"encoding/binary"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// The first bytes of the messages from before 1.7.
+const (
+	legacyLogin         = 0x02
+	legacyPluginMessage = 0xfa
+	legacyPing          = 0xfe
+	legacyKick          = 0xff
+)
+
+// The legacy ping has no framing and packs its values into UTF-16 text. It is translated into these
+// layouts, so that everything downstream treats it as any other packet.
+var legacyPackets = [...]*codec.Packet{
+	layout.Serverbound: codec.Standalone(
+		&layout.Packet{State: layout.Handshaking, Dir: layout.Serverbound, ID: legacyPing, Name: "legacy_server_list_ping"},
+		optionalFields("payload:i", "protocolVersion:i", "serverHost", "serverPort:i")),
+	layout.Clientbound: codec.Standalone(
+		&layout.Packet{State: layout.Status, Dir: layout.Clientbound, ID: legacyKick, Name: "legacy_server_list_response"},
+		optionalFields("protocolVersion:i", "versionName", "motd", "onlinePlayers:i", "maxPlayers:i", "reason")),
+}
+
+// optionalFields returns a struct of optional strings, or VarInts for the names that end in ":i".
+func optionalFields(names ...string) *layout.Type {
+	t := &layout.Type{Kind: layout.Struct}
+	for _, name := range names {
+		value := &layout.Type{Kind: layout.String, Length: layout.Length{Prefix: layout.VarInt}}
+		name, isNumber := strings.CutSuffix(name, ":i")
+		if isNumber {
+			value = &layout.Type{Kind: layout.VarInt}
+		}
+		t.Fields = append(t.Fields, layout.Field{Name: name, Type: &layout.Type{Kind: layout.Option, Elem: value}})
+	}
+	return t
+}
+
+// A translation is the bytes of a layout from optionalFields.
+type translation []byte
+
+func (t translation) absent(fields int) translation { return append(t, make([]byte, fields)...) }
+func (t translation) text(s string) translation     { return wire.AppendString(append(t, 1), s) }
+func (t translation) number(n int) translation      { return wire.AppendVarInt(append(t, 1), int32(n)) }
+
+// legacyString reads a count of UTF-16 units and those units. Its size is 0 if data ends first.
+func legacyString(data []byte) (text string, size int) {
+	if len(data) < 2 {
+		return "", 0
+	}
+	if size = 2 + 2*int(binary.BigEndian.Uint16(data)); size > len(data) {
+		return "", 0
+	}
+	utf8, _ := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().Bytes(data[2:size]) // it replaces, and never fails
+	return string(utf8), size
+}
+
+// translateLegacyPing reads FE, FE 01, or FE 01 FA with the host that 1.6 adds.
+func translateLegacyPing(data []byte) (translation, verdict) {
+	var t translation
+	switch {
+	case data[0] != legacyPing || len(data) > 1 && data[1] != 1 || len(data) > 2 && data[2] != legacyPluginMessage:
+		return nil, no
+	case len(data) == 1:
+		return t.absent(4), yes
+	case len(data) == 2:
+		return t.number(1).absent(3), yes
+	}
+	channel, size := legacyString(data[3:])
+	rest := data[3+size:]
+	if size > 0 && channel != "MC|PingHost" {
+		return nil, no
+	}
+	// The payload's length and the protocol come first.
+	if size == 0 || len(rest) < 3 {
+		return t.number(1).absent(3), maybe
+	}
+	host, size := legacyString(rest[3:])
+	if size == 0 || len(rest) < 3+size+4 {
+		return t.number(1).absent(3), maybe
+	}
+	return t.number(1).number(int(rest[2])).text(host).number(int(binary.BigEndian.Uint32(rest[3+size:]))), yes
+}
+
+// translateLegacyReply reads FF and the text that holds the server's status, or its reason for refusing.
+func translateLegacyReply(data []byte) (translation, verdict) {
+	if len(data) > 0 && data[0] != legacyKick {
+		return nil, no
+	}
+	text, size := legacyString(data[min(len(data), 1):])
+	switch {
+	case size == 0:
+		return nil, maybe
+	case 1+size < len(data):
+		return nil, no
+	}
+	var t translation
+	parts, separator := strings.Split(text, "\x00"), "\x00"
+	if protocol, err := strconv.Atoi(parts[min(1, len(parts)-1)]); parts[0] == "§1" && len(parts) >= 6 && err == nil {
+		t, parts = t.number(protocol).text(parts[2]), parts[3:]
+	} else {
+		t, parts, separator = t.absent(2), strings.Split(text, "§"), "§"
+	}
+	if motd := len(parts) - 2; motd >= 1 {
+		online, onlineErr := strconv.Atoi(parts[motd])
+		most, mostErr := strconv.Atoi(parts[motd+1])
+		if onlineErr == nil && mostErr == nil {
+			return t.text(strings.Join(parts[:motd], separator)).number(online).number(most).absent(1), yes
+		}
+	}
+	return translation{}.absent(5).text(text), yes
+}
+
+func (p *Packet) identifyLegacy() {
+	p.Def = legacyPackets[p.Table.Dir]
+	p.ID, p.idSize = p.Def.ID, 0
+	if p.Table.Dir == layout.Serverbound {
+		p.Data, _ = translateLegacyPing(p.Frame)
+	} else {
+		p.Data, _ = translateLegacyReply(p.Frame)
+	}
+}
+
+// isLegacyLogin recognises 02, a protocol number, the user's name, the host and the port.
+func isLegacyLogin(data []byte) bool {
+	if len(data) < 2 || data[0] != legacyLogin {
+		return false
+	}
+	_, user := legacyString(data[2:])
+	_, host := legacyString(data[2+user:])
+	return user > 0 && host > 0 && len(data) == 2+user+host+4
+}

@@ -1,0 +1,273 @@
+package protocol
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/inflate"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+const (
+	// DefaultMaxPacketSize bounds a packet's inflated size. The game allows 8 MiB, and mods raise that.
+	DefaultMaxPacketSize = 64 << 20
+	// MaxFrameSize is the most that the three bytes of a frame's length can say.
+	MaxFrameSize = 1<<21 - 1
+
+	// NoID is the ID of a packet whose ID could not be read.
+	NoID = -1 << 31
+)
+
+// A Context is what it takes to read a frame.
+type Context struct {
+	// Table gives the version whose layouts apply, the state and the direction.
+	Table *codec.Table
+	// Protocol is the number in the handshake, or the inferred one, unless Unnumbered.
+	Protocol   int32
+	Unnumbered bool
+	// Inferred says that the layouts are a guess.
+	Inferred   bool
+	Compressed bool
+	Framing    Framing
+	// Query is the channel of the login query that a packet answers, where that is known.
+	Query string
+}
+
+// A Framing says how packets are delimited.
+type Framing uint8
+
+// The framings. With all but the first, the bytes given are one packet.
+const (
+	Framed Framing = iota
+	Bare           // an ID and fields, with no length
+	Legacy         // a pre-1.7 server list ping or its reply
+)
+
+// A Packet is one frame, decoded. It aliases the frame and the Decoder, and lasts until their next use.
+type Packet struct {
+	Context
+	ID int32
+	// Def is nil where the ID is unknown.
+	Def *codec.Packet
+	// Size counts the ID and fields once inflated.
+	Size int
+	// Frame is the packet as sent, with its length, after decryption.
+	Frame []byte
+	// Data is the ID and fields, which spans refer to; or the frame's body, if that does not inflate.
+	// For a Legacy packet it is a translation into today's types.
+	Data []byte
+	// Fields holds all that could be read, and Err says why that is not the whole.
+	Fields codec.Value
+	Err    *codec.Error
+	// Payload is a plugin message's data, where its channel has a layout; PayloadErr is as Err.
+	Payload    codec.Value
+	PayloadErr *codec.Error
+
+	// deflated is the zlib stream, while it has not been inflated.
+	deflated []byte
+	idSize   int
+	decoded  bool
+}
+
+// Name returns minecraft-data's name for the packet, or "" if its ID is unknown.
+func (p *Packet) Name() string {
+	if p.Def == nil {
+		return ""
+	}
+	return p.Def.Name
+}
+
+// Role returns the part that the packet plays in the connection, if any.
+func (p *Packet) Role() layout.Role {
+	if p.Def == nil {
+		return layout.NoRole
+	}
+	return p.Def.Role
+}
+
+// A Decoder turns frames into packets. The zero value is ready for use, on one goroutine.
+type Decoder struct {
+	// MaxPacketSize bounds the inflated size; 0 stands for DefaultMaxPacketSize.
+	MaxPacketSize int
+	// Lazy makes Identify inflate no more than the ID, for callers that decode few packets.
+	Lazy bool
+
+	tree, payload codec.Tree
+	inflater      inflate.Inflater
+	inflated      []byte
+}
+
+// frameLength reads the length at the start of a frame. Its size is as in package wire.
+func frameLength(data []byte) (length, size int) {
+	if len(data) > 0 && data[0] < 0x80 {
+		return int(data[0]), 1
+	}
+	n, size := wire.VarInt(data[:min(len(data), 3)])
+	if size == 0 && len(data) >= 3 {
+		return 0, -1
+	}
+	return int(n), size
+}
+
+// Identify reads the header of the first frame, in p's Context: all of p but Fields, and perhaps Data.
+// It passes over empty frames, and reports false if no whole frame is left.
+func (d *Decoder) Identify(p *Packet, frames []byte) (rest []byte, ok bool) {
+	p.ID, p.Def, p.Fields, p.Err, p.deflated, p.decoded = NoID, nil, codec.Value{}, nil, nil, false
+	p.Payload, p.PayloadErr = codec.Value{}, nil
+	if p.Framing != Framed && len(frames) > 0 {
+		p.Frame, p.Data, p.Size = frames, frames, len(frames)
+		if p.Framing == Legacy {
+			p.identifyLegacy()
+		} else {
+			p.identify(frames)
+		}
+		return nil, true
+	}
+	length, prefix := frameLength(frames)
+	for length == 0 && prefix > 0 {
+		frames = frames[prefix:]
+		length, prefix = frameLength(frames)
+	}
+	if prefix <= 0 || prefix+length > len(frames) {
+		return frames, false
+	}
+	p.Frame, rest = frames[:prefix+length], frames[prefix+length:]
+	p.Data, p.Size = p.Frame[prefix:], length
+	if p.Compressed {
+		if p.Data[0] != 0 {
+			d.identifyDeflated(p)
+			return rest, true
+		}
+		p.Data, p.Size = p.Data[1:], length-1
+	}
+	p.identify(p.Data)
+	return rest, true
+}
+
+func (p *Packet) identify(data []byte) {
+	id, size := wire.VarInt(data)
+	switch {
+	case size == 0:
+		p.Err = &codec.Error{Kind: codec.MissingBytes, Message: "the packet ends before its ID does", Bytes: 1}
+	case size < 0:
+		p.Err = &codec.Error{Kind: codec.InvalidValue, Message: "the packet's ID is longer than five bytes"}
+	default:
+		p.ID, p.idSize, p.Def = id, size, p.Table.ByID(id)
+	}
+}
+
+func (d *Decoder) identifyDeflated(p *Packet) {
+	size, prefix := wire.VarInt(p.Data)
+	limit := d.MaxPacketSize
+	if limit == 0 {
+		limit = DefaultMaxPacketSize
+	}
+	switch {
+	case prefix <= 0:
+		p.Err = &codec.Error{Kind: codec.BadCompression, Message: "the inflated size is not a VarInt"}
+	case size == 0: // padded
+		p.Data, p.Size = p.Data[prefix:], p.Size-prefix
+		p.identify(p.Data)
+	case size < 0 || int(size) > limit:
+		p.Err = &codec.Error{Kind: codec.TooLarge, Message: fmt.Sprintf(
+			"the packet claims to inflate to %d bytes, over the limit of %d (--max-packet-size)", uint32(size), limit)}
+	default:
+		p.deflated, p.Size = p.Data[prefix:], int(size)
+		if d.Lazy {
+			head := d.buffer(min(p.Size, wire.MaxVarIntSize))
+			if err := d.inflater.Zlib(head, p.deflated); err == nil || errors.Is(err, inflate.ErrLong) {
+				p.identify(head)
+				return
+			}
+		}
+		if d.inflate(p) {
+			p.identify(p.Data)
+		}
+	}
+}
+
+// keptBuffer is the largest buffer that outlives the packet that needed it.
+const keptBuffer = 4 << 20
+
+func (d *Decoder) buffer(size int) []byte {
+	if size > keptBuffer {
+		return make([]byte, size)
+	}
+	if size > cap(d.inflated) {
+		d.inflated = make([]byte, min(2*size, keptBuffer))
+	}
+	return d.inflated[:size]
+}
+
+func (d *Decoder) inflate(p *Packet) bool {
+	deflated := p.deflated
+	p.deflated = nil
+	// DEFLATE can do no better than 1032 to 1, which spares allocating for a false claim.
+	err := inflate.ErrShort
+	if p.Size/1032 <= len(deflated) {
+		data := d.buffer(p.Size)
+		if err = d.inflater.Zlib(data, deflated); err == nil {
+			p.Data = data
+			return true
+		}
+	}
+	p.Err = &codec.Error{Kind: codec.BadCompression, Message: fmt.Sprintf("the packet does not inflate to %d bytes: %v", p.Size, err)}
+	return false
+}
+
+// Decode reads the fields of the packet that Identify last read, unless that has been done.
+func (d *Decoder) Decode(p *Packet) {
+	if p.decoded {
+		return
+	}
+	p.decoded = true
+	if p.deflated != nil && !d.inflate(p) || p.Err != nil {
+		return
+	}
+	if p.Def == nil {
+		t := p.Table
+		p.Err = &codec.Error{Kind: codec.UnknownID, Message: fmt.Sprintf(
+			"%s has no %s %s packet with ID 0x%02x", t.Version.Name(), t.Dir, t.State, uint32(p.ID))}
+		return
+	}
+	program, err := p.Def.Program()
+	if err != nil {
+		p.Err = &codec.Error{Kind: codec.BadLayout, Message: err.Error()}
+		return
+	}
+	if !d.tree.Decode(program, p.Data, p.idSize) {
+		p.Err = d.tree.Err()
+	}
+	p.Fields = d.tree.Root()
+	if p.Def.Role != layout.NoRole && p.Err == nil {
+		d.decodePayload(p)
+	}
+}
+
+// Channel returns the plugin channel of a decoded packet that carries a payload, or "".
+func (p *Packet) Channel() string {
+	switch p.Role() {
+	case layout.PluginMessage, layout.LoginQuery:
+		return p.Fields.Field("channel").Text()
+	case layout.LoginAnswer:
+		return p.Query
+	}
+	return ""
+}
+
+func (d *Decoder) decodePayload(p *Packet) {
+	channel, data := p.Channel(), p.Fields.Field("data")
+	if channel == "" || data.Kind() != codec.Bytes {
+		return
+	}
+	program, err := p.Table.Payload(channel)
+	switch start := data.ContentStart(); {
+	case err != nil:
+		p.PayloadErr = &codec.Error{Kind: codec.BadLayout, Message: err.Error()}
+	case program != nil:
+		d.payload.Decode(program, p.Data[:start+data.Len()], start)
+		p.Payload, p.PayloadErr = d.payload.Root(), d.payload.Err()
+	}
+}
