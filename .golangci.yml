@@ -1,0 +1,35 @@
+version: "2"
+linters:
+  default: standard
+  enable: [depguard, errorlint, gocritic, misspell, revive, unconvert, unparam]
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+    depguard:
+      # Imports run one way: cmd > render > analysis > reassembly > capture, and analysis > protocol.
+      rules:
+        gopacket:
+          files: ["!**/capture/**"]
+          deny: [{pkg: github.com/gopacket, desc: only capture imports gopacket}]
+        capture:
+          files: ["**/capture/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/mcdump/mcdump/capture]
+          deny: [{pkg: github.com/mcdump/mcdump, desc: capture stands alone}]
+        reassembly:
+          files: ["**/reassembly/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/mcdump/mcdump/capture]
+          deny: [{pkg: github.com/mcdump/mcdump, desc: reassembly knows only segments}]
+        protocol:
+          files: ["**/protocol/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/mcdump/mcdump/protocol]
+          deny: [{pkg: github.com/mcdump/mcdump, desc: protocol knows nothing of captures or output}]
+        analysis:
+          files: ["**/analysis/**", "!$test"]
+          deny: [{pkg: github.com/mcdump/mcdump/render, desc: analysis knows nothing of output}]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,198 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/mcdump/mcdump/capture"
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/reassembly"
+)
+
+const (
+	// DefaultPort is where a Minecraft server is expected.
+	DefaultPort = 25565
+	// MaxBuffered bounds the unfinished frames and backlogs of all connections together.
+	MaxBuffered = 64 << 20
+
+	// Below firstUserPort are other services, whose traffic is never guessed to be Minecraft.
+	firstUserPort = 1024
+	// maxServers bounds the servers whose version is remembered.
+	maxServers = 1 << 14
+	// tickInterval is how often waiting sessions hear the time. It grows with their number.
+	tickInterval, tickPerSession = int64(25 * time.Millisecond), int64(100 * time.Microsecond)
+)
+
+// FromCapture returns the input that reassembles a source's segments. It does not close the source.
+func FromCapture(source capture.Source) Input {
+	return func(q *Sequencer) error {
+		f := &feeder{q: q, tracker: protocol.NewTracker(q.options.Config), servers: map[netip.AddrPort]*layout.Version{}}
+		f.assembler = reassembly.New(f.newStream)
+		source.OnWait(func(now time.Time) {
+			if !now.IsZero() {
+				f.assembler.Advance(now.UnixNano())
+				f.tick(now.UnixNano())
+			}
+			q.Flush()
+		})
+		return f.drain(source)
+	}
+}
+
+// A feeder joins reassembly to sessions.
+type feeder struct {
+	q         *Sequencer
+	tracker   *protocol.Tracker
+	assembler *reassembly.Assembler
+	// servers holds the addresses that have answered a handshake, with the version last logged in with.
+	servers  map[netip.AddrPort]*layout.Version
+	waiting  []*stream
+	lastTick int64
+	buffered int
+}
+
+func (f *feeder) drain(source capture.Source) error {
+	q, ports := f.q, f.q.options.Ports
+	var segment capture.Segment
+	for !q.stopped {
+		if err := source.Next(&segment); err != nil {
+			if problem, ok := errors.AsType[*capture.Problem](err); ok {
+				q.Notice(nil, protocol.Notice{At: protocol.Stamp(problem.Stamp), Kind: protocol.NoticeKind(problem.Kind), Message: problem.Message})
+				continue
+			}
+			if f.assembler.Flush(); errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
+		}
+		q.start(segment.Stamp)
+		q.summary.Segments++
+		if len(ports) == 0 || slices.Contains(ports, segment.Dst.Port()) || slices.Contains(ports, segment.Src.Port()) {
+			f.assembler.Add(&segment)
+		}
+		if len(f.waiting) > 0 {
+			f.tick(segment.UnixNano)
+		}
+	}
+	return nil
+}
+
+func (f *feeder) tick(now int64) {
+	if since := now - f.lastTick; since >= 0 && since < max(tickInterval, tickPerSession*int64(len(f.waiting))) {
+		return
+	}
+	f.lastTick = max(now, f.lastTick-tickInterval)
+	f.waiting = slices.DeleteFunc(f.waiting, func(s *stream) bool {
+		s.session.Tick(now)
+		s.account()
+		s.waiting = s.session.Waiting()
+		return !s.waiting
+	})
+}
+
+// expects reports whether an address is one where a Minecraft server is likely.
+func (f *feeder) expects(address netip.AddrPort) bool {
+	if ports := f.q.options.Ports; len(ports) > 0 {
+		return slices.Contains(ports, address.Port())
+	}
+	_, known := f.servers[address]
+	return known || address.Port() == DefaultPort
+}
+
+func (f *feeder) newStream(info reassembly.Info) reassembly.Stream {
+	f.q.summary.Streams++
+	s := &stream{feeder: f, ends: info.Ends, first: info.First}
+	origin := protocol.Origin{Began: info.Began, Oriented: info.Began[0] || info.Began[1]}
+	if !origin.Oriented {
+		first, second := f.expects(info.Ends[0]), f.expects(info.Ends[1])
+		if origin.Oriented = first != second; first && !second || first == second && info.Ends[0].Port() < info.Ends[1].Port() {
+			s.ends, s.fedClient = [2]netip.AddrPort{info.Ends[1], info.Ends[0]}, 1
+		}
+	}
+	s.client = s.fedClient
+	s.session = f.tracker.NewSession(s, origin)
+	return s
+}
+
+// A stream is one TCP connection, which may turn out to be Minecraft.
+type stream struct {
+	feeder  *feeder
+	session *protocol.Session
+	conn    *Conn
+	// ends holds the client, then the server.
+	ends  [2]netip.AddrPort
+	first capture.Stamp
+	// fedClient is the side whose bytes are fed as serverbound, and client the one that truly is.
+	fedClient, client reassembly.Side
+	waiting           bool
+	buffered          int
+}
+
+func (s *stream) Data(from reassembly.Side, data []byte, at capture.Stamp) bool {
+	s.session.Feed(layout.Direction(from^s.fedClient), data, protocol.Stamp(at))
+	s.fed()
+	return !s.session.Done()
+}
+
+func (s *stream) Gap(from reassembly.Side, size int, snapped bool, at capture.Stamp) {
+	s.session.Lose(layout.Direction(from^s.fedClient), size, snapped, protocol.Stamp(at))
+	s.fed()
+}
+
+func (s *stream) fed() {
+	f := s.feeder
+	// The connection that takes the total over the limit is the one to give way.
+	if grew := s.account(); grew && f.buffered > MaxBuffered {
+		s.session.Shed()
+		s.account()
+	}
+	if !s.waiting && s.session.Waiting() {
+		s.waiting, f.waiting = true, append(f.waiting, s)
+	}
+}
+
+func (s *stream) account() (grew bool) {
+	change := s.session.Buffered() - s.buffered
+	s.buffered += change
+	s.feeder.buffered += change
+	return change > 0
+}
+
+func (s *stream) Close(e reassembly.Ending) {
+	s.session.Close()
+	if s.account(); s.conn != nil {
+		s.feeder.q.Close(s.conn, Ending{e.Cause, layout.Direction(e.By ^ s.client)}, e.At)
+	}
+}
+
+func (s *stream) Prior() protocol.Prior {
+	f := s.feeder
+	likely := f.expects(s.ends[1])
+	return protocol.Prior{Likely: likely, Unlikely: !likely && s.ends[1].Port() < firstUserPort, Version: f.servers[s.ends[1]]}
+}
+
+func (s *stream) Open(o protocol.Opening) {
+	f := s.feeder
+	if o.Reversed {
+		s.ends[0], s.ends[1], s.client = s.ends[1], s.ends[0], s.client.Other()
+	}
+	if _, known := f.servers[s.ends[1]]; known && o.Version != nil || !known && len(f.servers) < maxServers {
+		f.servers[s.ends[1]] = o.Version
+	}
+	s.conn = f.q.Open(s.ends[0], s.ends[1], o.ForwardedFor, s.first)
+}
+
+func (s *stream) Player(name string)       { s.feeder.q.Player(s.conn, name) }
+func (s *stream) Frames(run *protocol.Run) { s.feeder.q.Frames(s.conn, run) }
+
+func (s *stream) Notice(n protocol.Notice) {
+	if s.conn == nil {
+		n.Message = fmt.Sprintf("%s → %s: %s", s.ends[0], s.ends[1], n.Message)
+	}
+	s.feeder.q.Notice(s.conn, n)
+}

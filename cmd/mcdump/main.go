@@ -1,0 +1,59 @@
+// Mcdump decodes the Minecraft Java Edition protocol from captures and live traffic.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses other than success.
+const (
+	exitFindings = 1
+	exitFailure  = 2
+)
+
+// errFindings ends a command that has printed its findings.
+var errFindings = errors.New("findings")
+
+// commands holds the constructor of each subcommand, which adds itself.
+var commands []func() *cobra.Command
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	switch err := newRootCommand().Execute(); {
+	case err == nil || errors.Is(err, syscall.EPIPE):
+		return 0
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		fmt.Fprintln(os.Stderr, "mcdump:", err)
+		return exitFailure
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mcdump",
+		Short: "Decode the Minecraft Java Edition protocol",
+		Long: `mcdump decodes the Minecraft Java Edition protocol from captures and live traffic.
+
+Exit status: 0 when the input was read, 1 for findings (diff, --strict), 2 for
+wrong usage or input that cannot be read.`,
+		Example: `  sudo tcpdump -i any -w game.pcap port 25565
+  mcdump read game.pcap`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	return root
+}

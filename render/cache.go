@@ -1,0 +1,42 @@
+package render
+
+import (
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/capture"
+	"github.com/mcdump/mcdump/protocol"
+)
+
+// A runCache keeps the text that the packets of one segment share.
+type runCache struct {
+	at      capture.Stamp
+	conn    *analysis.Conn
+	context protocol.Context
+	text    []byte
+}
+
+// holds reports whether the text is this record's. If not, the caller must set it.
+func (c *runCache) holds(r *analysis.Record) bool {
+	p := &r.Packet.Context
+	if c.at == r.Stamp && c.conn == r.Conn && c.context.Table == p.Table && c.context.Inferred == p.Inferred {
+		return true
+	}
+	c.at, c.conn, c.context = r.Stamp, r.Conn, *p
+	return false
+}
+
+// A packetCache keeps the text that all packets of one definition share, by its serial number.
+type packetCache [][]byte
+
+func (c *packetCache) get(p *protocol.Packet, text func(*protocol.Packet) []byte) []byte {
+	if p.Def == nil || p.Def.Serial == 0 {
+		return text(p)
+	}
+	serial := p.Def.Serial
+	if serial >= len(*c) {
+		*c = append(*c, make([][]byte, serial+1-len(*c))...)
+	}
+	if (*c)[serial] == nil {
+		(*c)[serial] = text(p)
+	}
+	return (*c)[serial]
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	"unicode/utf8"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/jsontext"
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+const (
+	// shownBytes is the longest run of bytes that is shown in hex, and not by its size.
+	shownBytes = 16
+	// shownElements is how many of a list's elements are shown.
+	shownElements = 8
+)
+
+// inline writes a packet's fields on one line, shortened to be read at a glance.
+type inline struct {
+	style Style
+	// room is how many bytes a packet's fields may take before the rest is left out; end is where that is.
+	room, end int
+}
+
+// appendPacket appends a packet's error, fields and payload, with a space before each.
+func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
+	p := &r.Packet
+	if p.Err != nil {
+		dst = w.style.paint(append(dst, ' '), red, "error: "+Escape(p.Err.Error())+";")
+	}
+	w.end = len(dst) + w.room
+	if p.Role() == layout.Handshake && int64(p.Table.Version.Protocol) == p.Fields.Field("protocolVersion").Int() {
+		return w.appendHandshake(dst, r)
+	}
+	dst = w.appendMembers(dst, p.Fields)
+	if p.Payload.Kind() != codec.Absent {
+		dst = w.appendValue(w.appendName(dst, "payload"), p.Payload)
+	}
+	if p.PayloadErr != nil {
+		dst = w.style.paint(append(dst, ' '), yellow, "(not the channel's layout: "+Escape(p.PayloadErr.Error())+")")
+	}
+	if p.Err != nil {
+		const shownRaw = 4 * shownBytes
+		dst = w.appendName(dst, "raw")
+		dst = cut(jsontext.AppendHex(dst, p.Data[:min(len(p.Data), shownRaw+1)]), len(dst)+2*shownRaw)
+	}
+	return dst
+}
+
+func (w *inline) appendHandshake(dst []byte, r *analysis.Record) []byte {
+	for field := range r.Packet.Fields.Children() {
+		if dst = w.appendValue(w.appendName(dst, field.Name()), field); field.Name() == "protocolVersion" {
+			dst = append(append(append(dst, " ("...), r.Packet.Table.Version.Name()...), ')')
+		}
+	}
+	return dst
+}
+
+func (w *inline) appendName(dst []byte, name string) []byte {
+	if !w.style.Color {
+		return append(append(append(dst, ' '), name...), '=')
+	}
+	return append(append(append(append(append(dst, ' '), faint...), name...), '='), plain...)
+}
+
+func (w *inline) appendMembers(dst []byte, object codec.Value) []byte {
+	for field := range object.Children() {
+		if len(dst) > w.end {
+			return append(dst, " …"...)
+		}
+		if field.Kind() != codec.Absent {
+			dst = w.appendValue(w.appendName(dst, field.Name()), field)
+		}
+	}
+	return dst
+}
+
+func (w *inline) appendValue(dst []byte, v codec.Value) []byte {
+	start := len(dst)
+	switch v.Kind() {
+	case codec.Int, codec.Long:
+		return jsontext.AppendInt(dst, v.Int())
+	case codec.Object:
+		if dst = w.appendMembers(dst, v); len(dst) == start {
+			return append(dst, '{', '}')
+		}
+		dst[start] = '{'
+		return append(dst, '}')
+	case codec.List:
+		return w.appendList(dst, v)
+	case codec.Bytes:
+		if v.Len() > shownBytes || v.Len() == 0 {
+			return append(appendSize(append(dst, '<'), int64(v.Len())), '>')
+		}
+		return jsontext.AppendHex(dst, v.Bytes())
+	case codec.String, codec.NBT:
+		return cut(v.AppendJSON(dst, nil), max(w.end, start+shownBytes))
+	}
+	if dst = v.AppendJSON(dst, nil); dst[start] == '"' {
+		dst = append(dst[:start], dst[start+1:len(dst)-1]...)
+	}
+	return dst
+}
+
+func (w *inline) appendList(dst []byte, list codec.Value) []byte {
+	dst = append(dst, '[')
+	shown := 0
+	for element := range list.Children() {
+		if shown > 0 {
+			dst = append(dst, ' ')
+		}
+		if shown == shownElements || len(dst) > w.end {
+			return append(jsontext.AppendInt(append(dst, "… "...), int64(list.Len()-shown)), " more]"...)
+		}
+		dst = w.appendValue(dst, element)
+		shown++
+	}
+	return append(dst, ']')
+}
+
+// cut shortens text to at most end bytes, between characters.
+func cut(text []byte, end int) []byte {
+	if len(text) <= end {
+		return text
+	}
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return append(text[:end], "…"...)
+}

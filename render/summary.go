@@ -1,0 +1,56 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/protocol"
+)
+
+// Count returns a number with its noun, such as "1 packet" or "2 packets".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Summary returns the line that closes a run. For an empty result it says why.
+func Summary(s analysis.Summary, options analysis.Options) string {
+	if s.Conns == 0 {
+		return "no Minecraft packets: " + whyEmpty(s, options)
+	}
+	parts := []string{Count(s.Packets, "packet") + " in " + Count(s.Conns, "connection")}
+	if s.Hidden > 0 {
+		parts = append(parts, fmt.Sprint(s.Hidden, " filtered out"))
+	} else if s.Packets == 0 && len(options.Conns)+len(options.Players) > 0 {
+		parts[0] += ": none has that number or player; `mcdump stats --by connection` lists them"
+	}
+	if s.Errors > 0 {
+		parts = append(parts, fmt.Sprint(s.Errors, " not decoded whole (`mcdump explain` says why)"))
+	}
+	for _, kind := range slices.Sorted(maps.Keys(s.Notices)) {
+		if kind.IsLoss() {
+			parts = append(parts, Count(s.Notices[kind], string(kind)+" notice"))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func whyEmpty(s analysis.Summary, options analysis.Options) string {
+	locked := s.Notices[protocol.NoSecret] + s.Notices[protocol.WrongSecret]
+	switch {
+	case s.Segments == 0:
+		return "the capture holds no TCP (Bedrock Edition uses UDP, which mcdump does not decode)"
+	case s.Streams == 0 && len(options.Ports) > 0:
+		return "no TCP data on the ports given with --port"
+	case s.Streams == 0:
+		return "the capture's TCP segments carry no data"
+	case locked > 0:
+		return Count(locked, "connection") + " looked encrypted, and no secret fits; see `mcdump help secrets`"
+	}
+	return "no handshake in " + Count(s.Streams, "TCP connection") + ", and nothing else that decodes; --port names a server's port"
+}
