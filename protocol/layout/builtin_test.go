@@ -1,6 +1,24 @@
 package layout
 
-import "testing"
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+)
+
+func checkWhole(v *Version) (err error) {
+	defer catch(&err)
+	c := newChecker(v, v.place)
+	c.packets()
+	for _, channel := range v.Whole().channels {
+		c.definition(aboutChannel+" "+channel.Name, channel.Layout)
+	}
+	for _, name := range v.TypeNames() {
+		v.Type(name)
+	}
+	return nil
+}
 
 func TestBuiltinLayoutsHaveNoMistakes(t *testing.T) {
 	for _, v := range Builtin().all() {
@@ -10,12 +28,132 @@ func TestBuiltinLayoutsHaveNoMistakes(t *testing.T) {
 	}
 }
 
-func checkWhole(v *Version) (err error) {
-	defer catch(&err)
-	c := newChecker(v, v.place)
-	c.packets()
-	for _, channel := range v.Whole().channels {
-		c.definition(aboutChannel+" "+channel.Name, channel.Layout)
+// The index trusts the built-in files to be tidy, so it must agree with the parser.
+func TestIndexFindsEveryBuiltinStatement(t *testing.T) {
+	parsed := newSet()
+	for _, text := range []string{generatedText, correctionsText, newestText, rolesText, officialText, channelsText, meaningsText} {
+		parsed.parse(&source{file: "built-in", text: text})
 	}
-	return nil
+	lines := func(statements []*statement) (lines []int) {
+		for _, st := range statements {
+			lines = append(lines, st.line)
+		}
+		return lines
+	}
+	for key, want := range parsed.statements {
+		if got := Builtin().statements[key]; !slices.Equal(lines(got), lines(want)) {
+			t.Errorf("%s is indexed at lines %v, want %v", key, lines(got), lines(want))
+		}
+	}
+	if Builtin().count != parsed.count {
+		t.Errorf("%d statements are indexed, want %d", Builtin().count, parsed.count)
+	}
+}
+
+func TestClosest(t *testing.T) {
+	for protocol, want := range map[int32]int32{
+		-1: 4, 0: 4, 4: 4, 46: 5, 108: 108, 752: 751, 777: 777, 900: 777,
+		snapshotBit: 753, snapshotBit | 1: 753, snapshotBit | 35: 754, snapshotBit | 126: 761, snapshotBit | 127: 762,
+		snapshotBit | 146: 763, snapshotBit | 229: 769, snapshotBit | 330: 776, snapshotBit | 9999: 777,
+	} {
+		if got := Builtin().Closest(protocol).Protocol; got != want {
+			t.Errorf("Closest(%#x) = %d, want %d", protocol, got, want)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	for name, want := range map[string]string{
+		"1.20.1": "1.20–1.20.1", " 763 ": "1.20–1.20.1", "1.20–1.20.1": "1.20–1.20.1", "26.3": "26.3", "4": "1.7.2–1.7.5",
+		"1.20.9": "", "": "", "4294968059": "", "1.8–1.9": "",
+	} {
+		v, err := Builtin().Find(name)
+		if (err != nil) != (want == "") || err == nil && v.Name() != want {
+			t.Errorf("Find(%q) = %v, %v; want %q", name, v, err, want)
+		}
+	}
+}
+
+func TestPacketsByNameAndRole(t *testing.T) {
+	for _, c := range []struct {
+		protocol   int32
+		state      State
+		dir        Direction
+		name, want string
+	}{
+		{4, Handshaking, Serverbound, "set_protocol", "0 set_protocol  handshake "},
+		{47, Play, Clientbound, "set_compression", "70 set_compression  set_compression "},
+		{763, Login, Clientbound, "SUCCESS", "2 success  enter_both play"},
+		{764, Login, Clientbound, "success", "2 success  enter configuration"},
+		{767, Login, Clientbound, "game_profile", "2 success game_profile enter configuration"},
+		{777, Play, Clientbound, "Level_Chunk_With_Light", "46 map_chunk level_chunk_with_light  "},
+		{777, Play, Serverbound, "configuration_acknowledged", "16 configuration_acknowledged configuration_acknowledged enter configuration"},
+		{777, Play, Serverbound, "arm_animation", ""},
+		{340, Handshaking, Serverbound, legacyPing, ""},
+		{340, Play, Serverbound, "", ""},
+	} {
+		got := ""
+		if p := Builtin().Version(c.protocol).Packet(c.state, c.dir, c.name); p != nil {
+			got = fmt.Sprintf("%d %s %s %s %s", p.ID, p.Name, p.Official, p.Role, p.nextName())
+		}
+		if got != c.want {
+			t.Errorf("%s in %d is %q, want %q", c.name, c.protocol, got, c.want)
+		}
+	}
+}
+
+func TestEveryPacketSince766HasMojangsName(t *testing.T) {
+	for _, v := range Builtin().all() {
+		for p := range v.All() {
+			if (p.Official != "") != (v.Protocol >= 766) {
+				t.Errorf("%s in %s has the official name %q", p.Name, v.Name(), p.Official)
+			}
+		}
+	}
+}
+
+func TestUnknownChannelsTakeNoMemory(t *testing.T) {
+	v := freshBuiltin().Version(763)
+	for i := range 100 {
+		if v.Channel(fmt.Sprint("mod:", i), Play, Clientbound) != nil {
+			t.Fatal("an unknown channel has a layout")
+		}
+	}
+	if len(v.cache) != 0 {
+		t.Errorf("%d entries are cached", len(v.cache))
+	}
+}
+
+func TestConcurrentUseGivesTheSameLayouts(t *testing.T) {
+	v := freshBuiltin().Version(777)
+	var got [4]*Type
+	var group sync.WaitGroup
+	for i := range got {
+		group.Go(func() { got[i] = v.Layout(v.Packet(Play, Clientbound, "teams")) })
+	}
+	group.Wait()
+	if len(slices.Compact(got[:])) != 1 {
+		t.Error("the layouts differ")
+	}
+}
+
+func BenchmarkStartUp(b *testing.B) {
+	for b.Loop() {
+		v := freshBuiltin().Version(769)
+		for p := range v.All() {
+			if p.Role != NoRole {
+				v.Layout(p)
+			}
+		}
+		v.Type("Slot")
+	}
+}
+
+func BenchmarkEveryPlayTable(b *testing.B) {
+	for b.Loop() {
+		for _, v := range freshBuiltin().all() {
+			v.Packets(Play, Clientbound)
+			v.Packets(Play, Serverbound)
+		}
+	}
 }

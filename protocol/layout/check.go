@@ -62,13 +62,19 @@ func (c *checker) named(name string) {
 }
 
 func (c *checker) packets() {
+	seen := map[string]bool{}
 	for p := range c.v.All() {
 		key := packetKey(p.State, p.Dir, p.Name)
 		t := c.v.Layout(p)
-		if t == nil {
-			at, _ := c.v.lastWritten(tableKey(aboutIDs, p.State, p.Dir))
+		switch at, _ := c.v.lastWritten(tableKey(aboutIDs, p.State, p.Dir)); {
+		case t == nil:
 			at.fail("%s has an ID in %s, but no layout", key, c.v.Name())
+		case seen[key]:
+			at.fail("%s has two IDs in %s", key, c.v.Name())
+		case p.ID < 0 || p.ID > maxPacketID:
+			at.fail("%s has the ID %d in %s, which is not from 0 to %d", key, p.ID, c.v.Name(), maxPacketID)
 		}
+		seen[key] = true
 		c.definition(key, t)
 		c.role(key, p, t)
 	}
@@ -136,7 +142,7 @@ func (c *checker) walk(t *Type) {
 func (c *checker) sequence(t *Type) {
 	if t.Length.Kind == Counted {
 		if count := c.lookup(t, t.Length.Field); !count.Kind.isInteger() {
-			c.fail(t, "the length %s is a %s, not an integer", t.Length.Field, count.Kind)
+			c.fail(t, "the length %s has the type %s, not an integer's", t.Length.Field, count.Kind)
 		}
 	}
 	if t.Kind == Array {
@@ -231,7 +237,7 @@ func (c *checker) value(t *Type) *Type {
 func (c *checker) labels(user, choice *Type) {
 	subject := c.lookup(user, user.On)
 	if !subject.Kind.isInteger() && subject.Kind != Bool && subject.Kind != Enum && subject.Kind != String {
-		c.fail(user, "cannot switch on %s, which is a %s", user.On, subject.Kind)
+		c.fail(user, "cannot switch on %s, which has the type %s", user.On, subject.Kind)
 	}
 	if c.v.imported { // minecraft-data has cases that never match, and ProtoDef lets them be
 		return
@@ -317,7 +323,7 @@ func (c *checker) members(user, t *Type) []Field {
 			fields = append(fields, Field{n.Name, &Type{Kind: Bool}})
 		}
 	default:
-		c.fail(user, "a %s has no fields to merge, so it needs a name in place of _", t.Kind)
+		c.fail(user, "the type %s has no fields to merge, so it needs a name in place of _", t.Kind)
 	}
 	return fields
 }

@@ -157,7 +157,7 @@ func load(sources []*source) (_ *Set, err error) {
 		s.check(v, v.imported || v.order > builtins)
 	}
 	for _, st := range s.written {
-		s.checkPacketExists(st)
+		s.checkSubjectExists(st)
 	}
 	return s, nil
 }
@@ -276,8 +276,11 @@ func (s *Set) check(v *Version, declared bool) {
 	}
 }
 
-// checkPacketExists catches a misspelt name, which would otherwise do nothing.
-func (s *Set) checkPacketExists(st *statement) {
+// checkSubjectExists catches a misspelt name, which would otherwise do nothing.
+func (s *Set) checkSubjectExists(st *statement) {
+	if st.change && !st.namesPacket() && s.statements[st.key][0].written && s.statements[st.key][0].change {
+		st.fail("there is no %s to change", st.key)
+	}
 	if !st.namesPacket() || st.id >= 0 {
 		return
 	}

@@ -212,9 +212,12 @@ func (c *converter) mappings(mappings map[string]string) []Name {
 		if !ok {
 			c.fail("%s: the mapper's key %q is not a number", c.subject, key)
 		}
-		names = append(names, Name{value, mappings[key]})
+		i, taken := findValue(names, value)
+		if taken {
+			c.fail("%s: %q and %q have the same value, %d", c.subject, names[i].Name, mappings[key], value)
+		}
+		names = slices.Insert(names, i, Name{value, mappings[key]})
 	}
-	slices.SortStableFunc(names, func(a, b Name) int { return cmp.Compare(a.Value, b.Value) })
 	return names
 }
 

@@ -48,12 +48,14 @@ type Set struct {
 	mu sync.Mutex // guards parsing on demand, and each Version's cache
 }
 
-var builtin = sync.OnceValue(func() *Set {
+var builtin = sync.OnceValue(freshBuiltin)
+
+func freshBuiltin() *Set {
 	s := newSet()
 	s.indexVersions()
 	s.indexAnnotations()
 	return s
-})
+}
 
 // Builtin returns the layouts that ship with mcdump.
 func Builtin() *Set { return builtin() }
