@@ -21,7 +21,7 @@ func checkWhole(v *Version) (err error) {
 }
 
 func TestBuiltinLayoutsHaveNoMistakes(t *testing.T) {
-	for _, v := range Builtin().all() {
+	for _, v := range Builtin().Versions() {
 		if err := checkWhole(v); err != nil {
 			t.Error(err)
 		}
@@ -103,7 +103,7 @@ func TestPacketsByNameAndRole(t *testing.T) {
 }
 
 func TestEveryPacketSince766HasMojangsName(t *testing.T) {
-	for _, v := range Builtin().all() {
+	for _, v := range Builtin().Versions() {
 		for p := range v.All() {
 			if (p.Official != "") != (v.Protocol >= 766) {
 				t.Errorf("%s in %s has the official name %q", p.Name, v.Name(), p.Official)
@@ -151,7 +151,7 @@ func BenchmarkStartUp(b *testing.B) {
 
 func BenchmarkEveryPlayTable(b *testing.B) {
 	for b.Loop() {
-		for _, v := range freshBuiltin().all() {
+		for _, v := range freshBuiltin().Versions() {
 			v.Packets(Play, Clientbound)
 			v.Packets(Play, Serverbound)
 		}

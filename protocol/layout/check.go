@@ -66,13 +66,13 @@ func (c *checker) packets() {
 	for p := range c.v.All() {
 		key := packetKey(p.State, p.Dir, p.Name)
 		t := c.v.Layout(p)
-		switch at, _ := c.v.lastWritten(tableKey(aboutIDs, p.State, p.Dir)); {
+		switch {
 		case t == nil:
-			at.fail("%s has an ID in %s, but no layout", key, c.v.Name())
+			c.tablePlace(p).fail("%s has an ID in %s, but no layout", key, c.v.Name())
 		case seen[key]:
-			at.fail("%s has two IDs in %s", key, c.v.Name())
+			c.tablePlace(p).fail("%s has two IDs in %s", key, c.v.Name())
 		case p.ID < 0 || p.ID > maxPacketID:
-			at.fail("%s has the ID %d in %s, which is not from 0 to %d", key, p.ID, c.v.Name(), maxPacketID)
+			c.tablePlace(p).fail("%s has the ID %d in %s, which is not from 0 to %d", key, p.ID, c.v.Name(), maxPacketID)
 		}
 		seen[key] = true
 		c.definition(key, t)
@@ -80,7 +80,12 @@ func (c *checker) packets() {
 	}
 }
 
-// roleFields gives the fields that each role needs, as patterns of the types that they may have.
+func (c *checker) tablePlace(p *Packet) place {
+	at, _ := c.v.lastWritten(tableKey(aboutIDs, p.State, p.Dir))
+	return at
+}
+
+// roleFields gives the fields that each role needs, each with the kind that it must be, if any.
 var roleFields = [...]string{
 	Handshake:          "protocolVersion:integer serverHost:string serverPort:integer nextState:integer",
 	SetCompression:     "threshold:integer",

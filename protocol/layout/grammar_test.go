@@ -23,11 +23,11 @@ func oneLine(t *Type) string { return strings.Join(strings.Fields(t.String()), "
 
 func TestEveryVersionSurvivesPrinting(t *testing.T) {
 	var text strings.Builder
-	for _, v := range Builtin().all() {
+	for _, v := range Builtin().Versions() {
 		text.WriteString(v.Whole().String())
 	}
 	s := mustLoad(t, text.String())
-	for _, want := range Builtin().all() {
+	for _, want := range Builtin().Versions() {
 		got := s.Version(want.Protocol)
 		a, b := want.Whole(), got.Whole()
 		if got.place.file != "my.layout" || got.Name() != want.Name() || !reflect.DeepEqual(a.packets, b.packets) ||

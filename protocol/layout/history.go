@@ -23,7 +23,7 @@ func (s *Set) History(p *Packet) []Revision {
 	var before *Packet
 	var fields *Type
 	var types map[string]*Type
-	for _, v := range s.all() {
+	for _, v := range s.Versions() {
 		r := Revision{First: v, Last: v, Packet: v.successor(p)}
 		same := r.Packet == nil && before == nil
 		if r.Packet != nil {

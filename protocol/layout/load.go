@@ -119,7 +119,7 @@ func openAlone(f *source) (v *Version, err error) {
 // onlyVersionOf returns the one version that a file declares or, if it declares none, changes.
 func (s *Set) onlyVersionOf(file string) (*Version, error) {
 	var declared, changed []*Version
-	for _, v := range s.all() {
+	for _, v := range s.Versions() {
 		if v.place.file == file {
 			declared = append(declared, v)
 		}
@@ -153,7 +153,7 @@ func load(sources []*source) (_ *Set, err error) {
 			s.parse(f)
 		}
 	}
-	for _, v := range slices.Backward(s.all()) {
+	for _, v := range slices.Backward(s.Versions()) {
 		s.check(v, v.imported || v.order > builtins)
 	}
 	for _, st := range s.written {
@@ -225,7 +225,7 @@ func (s *Set) addWritten(st *statement) {
 // packetName turns Mojang's name, or another letter case, into the name that the tables so far have.
 func (s *Set) packetName(st *statement) string {
 	name := ""
-	for _, v := range slices.Backward(s.all()) {
+	for _, v := range slices.Backward(s.Versions()) {
 		if !v.obeys(st) {
 			continue
 		}
@@ -285,7 +285,7 @@ func (s *Set) checkSubjectExists(st *statement) {
 		return
 	}
 	obeyed := false
-	for _, v := range s.all() {
+	for _, v := range s.Versions() {
 		if v.obeys(st) {
 			if obeyed = true; slices.ContainsFunc(v.Packets(st.states[0], st.dirs[0]), func(p *Packet) bool { return p.Name == st.name }) {
 				return

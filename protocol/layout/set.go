@@ -173,7 +173,7 @@ func (s *Set) lookup(at place, nameOrNumber string, order int) *Version {
 }
 
 func (s *Set) unknownVersion(name string) error {
-	all := s.all()
+	all := s.Versions()
 	oldest, newest := all[0], all[len(all)-1]
 	return fmt.Errorf("unknown version %q: give a release from %s to %s, or its protocol number (`mcdump versions` lists them)",
 		name, oldest.names()[0], newest.names()[len(newest.names())-1])
@@ -193,7 +193,8 @@ func (s *Set) Find(nameOrNumber string) (*Version, error) {
 // Protocols lists the protocol numbers, ascending.
 func (s *Set) Protocols() []int32 { return slices.Sorted(maps.Keys(s.versions)) }
 
-func (s *Set) all() []*Version {
+// Versions lists the versions, by protocol number.
+func (s *Set) Versions() []*Version {
 	return slices.SortedFunc(maps.Values(s.versions), func(a, b *Version) int { return cmp.Compare(a.Protocol, b.Protocol) })
 }
 
