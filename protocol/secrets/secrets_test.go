@@ -171,7 +171,7 @@ func TestServerKey(t *testing.T) {
 
 	for _, file := range []string{
 		string(pkcs1), string(pkcs8), armour("RSA PRIVATE KEY", pkcs1), public + armour("PRIVATE KEY", pkcs8),
-		"\ufeff" + strings.ReplaceAll(armour("PRIVATE KEY", pkcs8), "\n", " \r\n  "),
+		"\ufeff" + strings.ReplaceAll(armour("PRIVATE KEY", pkcs8), "\n", " \r\n  "), strings.ReplaceAll(armour("PRIVATE KEY", pkcs8), "\n", "\r"),
 	} {
 		var k Keyring
 		must(t, k.AddServerKey(save(t, file)))
@@ -183,7 +183,7 @@ func TestServerKey(t *testing.T) {
 		}
 	}
 	for file, want := range map[string]string{
-		"": "not an RSA private key", string(pkcs1[:100]): "not an RSA private key", public: "public key", armour("ENCRYPTED PRIVATE KEY", pkcs8): "passphrase",
+		"": "empty", string(pkcs1[:100]): "not an RSA private key", public: "public key", armour("ENCRYPTED PRIVATE KEY", pkcs8): "passphrase",
 	} {
 		if err := new(Keyring).AddServerKey(save(t, file)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)

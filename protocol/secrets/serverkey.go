@@ -44,6 +44,9 @@ func (k *Keyring) AddServerKey(path string) error {
 
 // parsePrivateKey does not pass on the parsers' errors, which may quote the key.
 func parsePrivateKey(data []byte) (crypto.PrivateKey, error) {
+	if len(data) == 0 {
+		return nil, errors.New("the file is empty")
+	}
 	if key, err := x509.ParsePKCS8PrivateKey(data); err == nil {
 		return key, nil
 	}
@@ -51,7 +54,7 @@ func parsePrivateKey(data []byte) (crypto.PrivateKey, error) {
 		return key, nil
 	}
 	var unindented []byte
-	for line := range strings.Lines(textfile.Decode(data)) {
+	for line := range strings.FieldsFuncSeq(textfile.Decode(data), func(r rune) bool { return r == '\r' || r == '\n' }) {
 		unindented = append(append(unindented, strings.TrimSpace(line)...), '\n')
 	}
 	problem := errNotPrivateKey
