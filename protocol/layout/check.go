@@ -129,6 +129,11 @@ func (c *checker) walk(t *Type) {
 	case Holder, HolderSet:
 		c.walk(t.Fields[0].Type)
 		c.walk(t.Fields[1].Type)
+		if id := t.Fields[0]; t.Kind == Holder && c.target(id.Type).Kind != VarInt {
+			c.fail(t, "%s is the holder's ID, so it must be a varint", quote(id.Name))
+		}
+	case Bits:
+		c.fields(&Type{Fields: c.members(t, t)})
 	case Switch:
 		if len(t.On) == 0 {
 			c.fail(t, "the switch needs the name of a field to switch on")

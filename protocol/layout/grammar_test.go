@@ -116,6 +116,8 @@ var mistakes = map[string]string{
 	"type A = { p bool, q switch p {a=>i8} }":  `the case a is not a value of p`,
 	"type A = { q switch {} }":                 `the switch needs the name of a field`,
 	"type A = switch {}\ntype B = { a A }":     `:2: type B in 26.3: A needs a field to switch on`,
+	"type A = holder { a string, b i8 }":       `a is the holder's ID`,
+	"type A = bits { x u4, x u4 }":             `two fields called x`,
 	"type A = { x i8, x i8 }":                  `two fields called x`,
 	"type A = { _ i8 }":                        `the type i8 has no fields to merge`,
 	"type A = { x i8, _ A }":                   `A merges into itself`,

@@ -91,9 +91,7 @@ type jsonPacket struct {
 func (e *Excerpt) MarshalJSON() ([]byte, error) {
 	packets := make([]jsonPacket, len(e.packets))
 	for i, p := range e.packets {
-		packets[i] = jsonPacket{
-			p.State.String(), p.Dir.String(), p.ID, p.Name, p.Official, p.Role.String(), p.nextName(), p.Context, e.version.Layout(p),
-		}
+		packets[i] = e.version.jsonPacket(p)
 	}
 	return json.Marshal(struct {
 		Protocol int32            `json:"protocol"`
@@ -102,4 +100,20 @@ func (e *Excerpt) MarshalJSON() ([]byte, error) {
 		Channels []channel        `json:"channels,omitempty"`
 		Types    map[string]*Type `json:"types"`
 	}{e.version.Protocol, append([]string{}, e.version.Releases...), packets, e.channels, e.types()})
+}
+
+func (v *Version) jsonPacket(p *Packet) jsonPacket {
+	return jsonPacket{p.State.String(), p.Dir.String(), p.ID, p.Name, p.Official, p.Role.String(), p.nextName(), p.Context, v.Layout(p)}
+}
+
+// MarshalJSON writes the JSON form that docs/layouts.md describes.
+func (r Revision) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		First int32 `json:"first"`
+		Last  int32 `json:"last"`
+		jsonPacket
+		Added        bool     `json:"added"`
+		NewFields    bool     `json:"newFields"`
+		ChangedTypes []string `json:"changedTypes,omitempty"`
+	}{r.First.Protocol, r.Last.Protocol, r.First.jsonPacket(r.Packet), r.Added, r.NewFields, r.ChangedTypes})
 }

@@ -57,10 +57,8 @@ func isWordByte(c byte) bool {
 	return 'a' <= c|0x20 && c|0x20 <= 'z' || '-' <= c && c <= ':' || c == '_' || c == '*' || c == '+'
 }
 
-// next moves on by one token and returns the one that it left.
-func (p *parser) next() string {
-	left := p.tok
-	if left == "\n" {
+func (p *parser) next() {
+	if p.tok == "\n" {
 		p.line++
 	}
 	s := strings.TrimLeftFunc(p.rest, func(r rune) bool { return r != '\n' && unicode.IsSpace(r) })
@@ -81,7 +79,6 @@ func (p *parser) next() string {
 		p.fail("unexpected character %q; a name that holds it needs double quotes", r)
 	}
 	p.tok, p.rest = s[:n], s[n:]
-	return left
 }
 
 func (p *parser) wordLength(s string) int {

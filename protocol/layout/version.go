@@ -175,19 +175,6 @@ func (v *Version) Packet(state State, dir Direction, name string) *Packet {
 	return findPacket(v.Packets(state, dir), name)
 }
 
-// Matching returns the packets of any state and direction that have a name, as Packet takes it, or an ID.
-func (v *Version) Matching(nameOrID string) []*Packet {
-	nameOrID = strings.TrimPrefix(strings.TrimSpace(nameOrID), "minecraft:")
-	id, isID := parseNumber(nameOrID)
-	var found []*Packet
-	for p := range v.All() {
-		if isID && int64(p.ID) == id || !isID && v.Packet(p.State, p.Dir, nameOrID) == p {
-			found = append(found, p)
-		}
-	}
-	return found
-}
-
 func findPacket(packets []*Packet, name string) *Packet {
 	var official *Packet
 	for _, p := range packets {

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/render"
+)
+
+func init() { commands = append(commands, newLayoutCommand) }
+
+func registerLayouts(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVar(files, "layouts", nil, "add the layouts in `FILE` (repeatable)")
+}
+
+type layoutCommand struct {
+	files   []string
+	query   layout.Query
+	format  choice
+	history bool
+}
+
+func newLayoutCommand() *cobra.Command {
+	var c layoutCommand
+	cmd := &cobra.Command{
+		Use:   "layout VERSION [PACKET]",
+		Short: "List a version's packets, or print one's layout",
+		Long: `List the packets of a version, or print the layout of one with the types that it uses.
+What is printed is itself a layout file, which --layouts reads.
+
+VERSION is a release, a protocol number, a layout file or a minecraft-data protocol.json.
+PACKET is minecraft-data's name, Mojang's name or an ID.`,
+		Example: `  mcdump layout 1.21.4 --state login
+  mcdump layout 1.21.4 set_slot
+  mcdump layout 763 0x24 --state play --dir clientbound --format json
+  mcdump layout --history keep_alive --state play
+  mcdump layout 26.3 --format layout > whole.layout`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || len(args) > 2 {
+				return fmt.Errorf("name a version, such as 1.21.4, and at most one packet; see `%s --help`", cmd.CommandPath())
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	registerLayouts(cmd, &c.files)
+	flags := cmd.Flags()
+	flags.StringVar(&c.query.State, "state", "", "only the packets of this `STATE`")
+	flags.StringVar(&c.query.Dir, "dir", "", "only the packets of this `DIRECTION`: clientbound or serverbound")
+	flags.BoolVar(&c.history, "history", false, "show how the packet changed through all versions; VERSION may be left out")
+	c.format.register(cmd, "format", "what to print (auto is a table without PACKET, else layout)", "auto", "table", "layout", "json")
+	return cmd
+}
+
+func (c *layoutCommand) run(args []string) error {
+	layouts, err := layout.Load(c.files...)
+	if err != nil {
+		return err
+	}
+	version, err := layouts.Open(args[0])
+	switch {
+	case c.history && len(args) == 1 && err == nil:
+		return errors.New("--history needs a packet, as in `mcdump layout --history keep_alive`")
+	case c.history && len(args) == 1:
+		c.query.Packet = args[0]
+		packets, err := layouts.Select(c.query)
+		if err != nil {
+			return err
+		}
+		return c.printHistory(layouts, packets)
+	case err != nil:
+		return err
+	case len(args) == 2:
+		c.query.Packet = args[1]
+	}
+	packets, err := version.Select(c.query)
+	switch {
+	case err != nil:
+		return err
+	case c.history:
+		return c.printHistory(layouts, packets)
+	case c.format.value == "table", c.format.value == "auto" && len(args) == 1:
+		return render.Packets(os.Stdout, packets)
+	case c.query == layout.Query{}:
+		return render.Excerpt(os.Stdout, version.Whole(), c.format.value == "json")
+	}
+	return render.Excerpt(os.Stdout, version.Excerpt(packets...), c.format.value == "json")
+}
+
+func (c *layoutCommand) printHistory(layouts *layout.Set, packets []*layout.Packet) error {
+	var history []layout.Revision
+	for _, p := range packets {
+		history = append(history, layouts.History(p)...)
+	}
+	switch c.format.value {
+	case "json":
+		return render.HistoryJSON(os.Stdout, history)
+	case "table":
+		return render.HistoryTable(os.Stdout, history)
+	}
+	return render.History(os.Stdout, history)
+}

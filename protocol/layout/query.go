@@ -1,0 +1,73 @@
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Query picks packets by what a user typed. An empty member matches everything.
+type Query struct {
+	// Packet is minecraft-data's name, Mojang's name or an ID.
+	Packet     string
+	State, Dir string
+}
+
+func (q Query) name() string {
+	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(q.Packet)), "minecraft:")
+}
+
+// Select returns the packets that match, or an error if there is none.
+func (v *Version) Select(q Query) ([]*Packet, error) { return q.among([]*Version{v}, v.Name()) }
+
+// Select returns, for each state and direction, the packet that matches in the newest version that has one.
+func (s *Set) Select(q Query) ([]*Packet, error) {
+	versions := s.Versions()
+	slices.Reverse(versions)
+	return q.among(versions, "any version")
+}
+
+func (q Query) among(versions []*Version, where string) ([]*Packet, error) {
+	state, stateErr := ParseState(cmp.Or(q.State, Play.String()))
+	dir, dirErr := ParseDirection(cmp.Or(q.Dir, Clientbound.String()))
+	if err := cmp.Or(stateErr, dirErr); err != nil {
+		return nil, err
+	}
+	var found []*Packet
+	var similar []string
+	for s, d := range tables() {
+		if q.State != "" && s != state || q.Dir != "" && d != dir {
+			continue
+		}
+		for _, v := range versions {
+			if matches := q.inTable(v.Packets(s, d)); len(matches) > 0 {
+				found = append(found, matches...)
+				break
+			}
+			for _, p := range v.Packets(s, d) {
+				if strings.Contains(p.Name+" "+p.Official, q.name()) {
+					similar = append(similar, p.Name)
+				}
+			}
+		}
+	}
+	if len(found) > 0 {
+		return found, nil
+	}
+	wanted := strings.Join(strings.Fields(q.State+" "+q.Dir+" packet "+q.Packet), " ")
+	if len(similar) == 0 {
+		return nil, fmt.Errorf("there is no %s in %s", wanted, where)
+	}
+	slices.Sort(similar)
+	return nil, fmt.Errorf("there is no %s in %s; these are alike: %s", wanted, where, strings.Join(slices.Compact(similar), ", "))
+}
+
+func (q Query) inTable(packets []*Packet) []*Packet {
+	if q.name() == "" {
+		return packets
+	}
+	id, isID := parseNumber(q.name())
+	named := findPacket(packets, q.name())
+	return slices.DeleteFunc(slices.Clone(packets), func(p *Packet) bool { return p != named && (!isID || int64(p.ID) != id) })
+}
