@@ -175,7 +175,8 @@ func (s *Set) versionFor(f *source) *Version {
 
 // parse adds the statements of a user's file.
 func (s *Set) parse(f *source) {
-	p := parser{place: place{f.file, 1}, rest: f.text, places: s.places}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(f.text)
+	p := parser{place: place{f.file, 1}, rest: text, places: s.places}
 	p.next()
 	var scope []span
 	for p.skipLines(); p.tok != ""; p.skipLines() {
