@@ -52,6 +52,7 @@ type op struct {
 	subject    []labelIndex
 	cases      map[int64]opIndex
 	names      map[int64]labelIndex
+	enum       []layout.Name
 	typeName   string
 	meaning    string
 }
@@ -199,7 +200,7 @@ func (c *compiler) build(u use) op {
 		c.buildSwitch(&o, u)
 	case layout.Enum:
 		o.elem = c.compile(use{t: t.Elem})
-		o.names = make(map[int64]labelIndex, len(t.Names))
+		o.enum, o.names = t.Names, make(map[int64]labelIndex, len(t.Names))
 		for _, n := range t.Names {
 			o.names[n.Value] = c.intern(n.Name)
 		}

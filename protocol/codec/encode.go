@@ -1,0 +1,448 @@
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/spelling"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// A FieldError says why Data does not fit a layout.
+type FieldError struct {
+	// Field is the path of the value, such as "items[2].itemId". It is empty for the whole.
+	Field   string
+	Message string
+}
+
+func (e *FieldError) Error() string {
+	if e.Field == "" {
+		return e.Message
+	}
+	return e.Field + ": " + e.Message
+}
+
+// An encoder appends to Tree.data, and keeps the nodes that decoding it would give.
+// So switches and counts find their fields, and errors their paths, just as in decoding.
+type encoder struct {
+	Tree
+
+	// blanks lists the nodes of integers that were left out, and wait for a list to count.
+	blanks []uint32
+	// stray is the name of a field that the layout lacks.
+	stray string
+}
+
+var (
+	encoders   = sync.Pool{New: func() any { return new(encoder) }}
+	errMissing = errors.New("the field is missing")
+)
+
+// Append appends the encoding of data. After an error, which is a *FieldError, it returns dst as it was.
+func (p *Program) Append(dst []byte, data Data) ([]byte, error) {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	*e = encoder{Tree: Tree{program: p, data: dst, at: len(dst), nodes: e.nodes[:0]}, blanks: e.blanks[:0]}
+	if e.write(p.root, element, data) {
+		dst, e.data = e.data, nil
+		return dst, nil
+	}
+	message := fmt.Sprintf("values are nested more than %d deep, or number more than %d", MaxDepth, MaxValues)
+	if e.fault.err != nil {
+		message = e.fault.err.Error()
+	}
+	e.closeAll()
+	path := e.faultPath()
+	if path != "" && e.stray != "" {
+		path += "."
+	}
+	return dst, &FieldError{path + e.stray, message}
+}
+
+func (e *encoder) reject(l labelIndex, err error) bool {
+	e.fault.label, e.fault.err = l, err
+	return false
+}
+
+// put takes out, which is e.data and then one value without members.
+func (e *encoder) put(index opIndex, l labelIndex, out []byte, err error) bool {
+	if err != nil {
+		return e.reject(l, err)
+	}
+	e.data = out
+	return e.read(index, l)
+}
+
+// skip takes out, which is e.data and then bytes that get no node.
+func (e *encoder) skip(out []byte) { e.data, e.at = out, len(out) }
+
+// write encodes one value. For the label merged, data is the Fields of the parent.
+func (e *encoder) write(index opIndex, l labelIndex, data Data) bool {
+	o := &e.program.ops[index]
+	switch o.code {
+	case layout.Void:
+		return e.read(index, l)
+	case layout.Switch:
+		return e.writeSwitch(o, l, data)
+	case layout.Option:
+		if data == nil || l == merged && !e.holdsAny(o.elem, data) {
+			return e.put(index, l, append(e.data, 0), nil)
+		}
+		e.skip(append(e.data, 1))
+		return e.writeNested(o.elem, l, data)
+	}
+	if parent, _ := data.(Fields); l == merged && o.kind != Object {
+		l, data = unmerged, parent[e.program.labels[unmerged].text]
+	}
+	if data == nil && o.kind != NBT {
+		return e.reject(l, errMissing)
+	}
+	switch o.kind {
+	case Object:
+		return e.writeObject(o, index, l, data)
+	case List:
+		return e.writeList(o, index, l, data)
+	case String, Bytes:
+		return e.writeBytes(o, index, l, data)
+	}
+	out, err := e.program.appendScalar(e.data, o, data)
+	if err == nil && o.code == layout.GzipNBT { // spare inflating it again
+		e.data = out
+		e.leaf(index, l, len(out)-e.at, 0)
+		return true
+	}
+	return e.put(index, l, out, err)
+}
+
+func (e *encoder) writeNested(index opIndex, l labelIndex, data Data) bool {
+	if !e.begin(index, merged) {
+		return false
+	}
+	ok := e.write(index, l, data)
+	e.depth--
+	return ok
+}
+
+// blank returns the place of a node in e.blanks, or -1.
+func (e *encoder) blank(n *node) int {
+	return slices.IndexFunc(e.blanks, func(i uint32) bool { return &e.nodes[i] == n })
+}
+
+func (e *encoder) writeSwitch(o *op, l labelIndex, data Data) bool {
+	target := o.elem
+	if subject := e.find(o.subject); subject != nil {
+		if i := e.blank(subject); i >= 0 {
+			return e.rejectBlank(e.blanks[i])
+		}
+		if arm, ok := e.match(o, subject); ok {
+			target = arm
+		}
+	}
+	return e.writeNested(target, l, data)
+}
+
+// rejectBlank reports a field that was left out and counts no list.
+func (e *encoder) rejectBlank(blank uint32) bool {
+	for e.open > blank {
+		e.end(element)
+	}
+	return e.reject(e.nodes[blank].label, errMissing)
+}
+
+// names lists the fields that a type can add to the object that it merges into.
+func (p *Program) names(index opIndex) (names []string) {
+	var visit func(opIndex)
+	seen := map[opIndex]bool{}
+	visit = func(index opIndex) {
+		if seen[index] {
+			return
+		}
+		seen[index] = true
+		switch o := &p.ops[index]; {
+		case o.code == layout.Switch || o.code == layout.Option:
+			visit(o.elem)
+			for arm := range maps.Values(o.cases) {
+				visit(arm)
+			}
+		case o.kind == Object:
+			for _, m := range o.members {
+				if m.label == merged {
+					visit(m.op)
+				} else {
+					names = append(names, p.labels[m.label].text)
+				}
+			}
+		case o.code != layout.Void:
+			names = append(names, p.labels[unmerged].text)
+		}
+	}
+	visit(index)
+	slices.Sort(names)
+	return names
+}
+
+func (e *encoder) holdsAny(index opIndex, parent Data) bool {
+	fields, _ := parent.(Fields)
+	return slices.ContainsFunc(e.program.names(index), func(name string) bool { return fields[name] != nil })
+}
+
+func (e *encoder) writeObject(o *op, index opIndex, l labelIndex, data Data) bool {
+	if _, whole := data.(Integer); whole && o.code == layout.Flags {
+		out, err := e.program.appendScalar(e.data, &e.program.ops[o.elem], data)
+		return e.put(index, l, out, err)
+	}
+	fields, ok := data.(Fields)
+	if !ok {
+		return e.reject(l, mismatch("an object", data))
+	}
+	if !e.begin(index, l) {
+		return false
+	}
+	self, blanks := e.open, len(e.blanks)
+	switch o.code {
+	case layout.Struct:
+		ok = e.writeStruct(o, fields)
+	case layout.Holder, layout.HolderSet:
+		ok = e.writeHolder(o, fields)
+	default:
+		ok = e.writePacked(o, index, fields)
+	}
+	if l == merged {
+		e.depth--
+		return ok
+	}
+	if ok && len(e.blanks) > blanks && e.blanks[len(e.blanks)-1] > self {
+		ok = e.rejectBlank(e.blanks[slices.IndexFunc(e.blanks, func(i uint32) bool { return i > self })])
+	}
+	// A misspelt name is the likelier cause of a missing field.
+	if (ok || e.open == self && errors.Is(e.fault.err, errMissing)) && !e.checkNames(o, index, fields, ok) || !ok {
+		return false
+	}
+	e.end(l)
+	return true
+}
+
+// checkNames looks for a field that the open object has not taken, or if it is unfinished never could.
+func (e *encoder) checkNames(o *op, index opIndex, fields Fields, finished bool) bool {
+	var strays []string
+	for name, data := range fields {
+		if data != nil && !e.took(name) && (o.code != layout.LPVec3 || name != scaleField) {
+			strays = append(strays, name)
+		}
+	}
+	if strays == nil {
+		return true
+	}
+	slices.Sort(strays)
+	names := e.program.names(index)
+	for _, name := range strays {
+		if !slices.Contains(names, name) {
+			e.stray = name
+			return e.reject(merged, errors.New("there is no such field"+spelling.Hint(name, names)))
+		}
+	}
+	if !finished || o.code == layout.Flags { // an unnamed flag that is false gets no node
+		return true
+	}
+	e.stray = strays[0]
+	return e.reject(merged, errors.New("the values of the other fields leave no place for this one"))
+}
+
+func (e *encoder) took(name string) bool {
+	for i := e.open + 1; int(i) < len(e.nodes); i = e.nodes[i].next {
+		if e.program.labels[e.nodes[i].label].text == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *encoder) member(m member, fields Fields) Data {
+	if m.label == merged {
+		return fields
+	}
+	return fields[e.program.labels[m.label].text]
+}
+
+func (e *encoder) writeStruct(o *op, fields Fields) bool {
+	for _, m := range o.members {
+		data := e.member(m, fields)
+		if kind := e.program.ops[m.op].kind; data == nil && kind >= Int && kind <= ULong {
+			e.blanks, data = append(e.blanks, uint32(len(e.nodes))), Integer(0)
+		}
+		if !e.write(m.op, m.label, data) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *encoder) writeHolder(o *op, fields Fields) bool {
+	numbered, inline := o.members[0], o.members[1]
+	if o.code == layout.HolderSet {
+		numbered, inline = inline, numbered
+	}
+	data := e.member(numbered, fields)
+	switch {
+	case data != nil && o.code == layout.HolderSet:
+		return e.write(numbered.op, numbered.label, data)
+	case data != nil:
+		id, err := toInteger(data, 32, true)
+		if err == nil && id == 1<<64-1 {
+			err = errors.New("-1 is not an ID")
+		}
+		if err != nil {
+			return e.reject(numbered.label, err)
+		}
+		e.data = wire.AppendVarInt(e.data, int32(id+1))
+		e.leaf(numbered.op, numbered.label, len(e.data)-e.at, id)
+		return true
+	case e.member(inline, fields) == nil:
+		return e.reject(numbered.label, fmt.Errorf("%w; give it or %s", errMissing, e.program.labels[inline.label].text))
+	}
+	e.skip(append(e.data, 0))
+	return e.write(inline.op, inline.label, e.member(inline, fields))
+}
+
+// writePacked encodes an object whose members share their bytes.
+func (e *encoder) writePacked(o *op, index opIndex, fields Fields) bool {
+	var word uint64
+	var vector [3]float64
+	for i, m := range o.members {
+		var bits uint64
+		var err error
+		switch data := e.member(m, fields); {
+		case data == nil && o.code == layout.Flags:
+		case data == nil:
+			err = errMissing
+		case o.code == layout.LPVec3:
+			vector[i], err = toVelocity(data)
+		case e.program.ops[m.op].kind == Bool:
+			bits, err = toBool(data)
+		default:
+			bits, err = toInteger(data, int(m.width), m.signed)
+		}
+		if err != nil {
+			return e.reject(m.label, err)
+		}
+		word |= bits & (1<<m.width - 1) << m.shift
+	}
+	switch {
+	case o.code == layout.LPVec3:
+		scale, _ := fields[scaleField].(Integer)
+		e.data = appendLPVec3(e.data, vector, uint64(min(max(scale, 0), maxVelocity)))
+	case o.width > 0:
+		e.data = appendBigEndian(e.data, word, int(o.width))
+	default:
+		e.data = appendNumber(e.data, e.program.ops[o.elem].code, word)
+	}
+	return e.read(index, merged)
+}
+
+// writeCount writes or checks the count of n bytes or elements, and returns the size of its prefix.
+func (e *encoder) writeCount(of *length, l labelIndex, n int) (prefix int, ok bool) {
+	switch of.kind {
+	case layout.Prefixed:
+		out, err := appendInteger(e.data, of.prefix, Integer(n-of.n))
+		if err != nil {
+			return 0, e.reject(l, fmt.Errorf("it is too long: %w", err))
+		}
+		prefix, e.data = len(out)-len(e.data), out
+	case layout.Fixed:
+		if n != of.n {
+			return 0, e.reject(l, fmt.Errorf("its length is %d, and must be %d", n, of.n))
+		}
+	case layout.Counted:
+		return 0, e.fillCount(of, l, n)
+	case layout.WhileTopBit:
+		if n == 0 {
+			return 0, e.reject(l, errors.New("the list cannot be empty"))
+		}
+	}
+	return prefix, true
+}
+
+func (e *encoder) fillCount(of *length, l labelIndex, n int) bool {
+	field, name := e.find(of.field), e.program.labels[of.field[len(of.field)-1]].text
+	i := e.blank(field)
+	if i < 0 {
+		var count int64
+		if field != nil {
+			count = int64(field.bits)
+		}
+		return count == int64(n) || e.reject(l, fmt.Errorf("its length is %d, but %s is %d", n, name, count))
+	}
+	number, err := appendInteger(nil, e.program.ops[field.op].code, Integer(n))
+	if err != nil {
+		return e.reject(l, fmt.Errorf("it is too long for %s: %w", name, err))
+	}
+	growth := uint32(len(number)) - (field.end - field.start)
+	e.skip(slices.Replace(e.data, int(field.start), int(field.end), number...))
+	field.bits = uint64(n)
+	// Only the places of other blanks, and of strings that a switch may read, are needed again.
+	for j := int(e.blanks[i]) + 1; j < len(e.nodes); j++ {
+		switch later := &e.nodes[j]; e.program.ops[later.op].kind {
+		case String:
+			later.bits += uint64(growth)
+		case Int, Long, ULong:
+			later.start, later.end = later.start+growth, later.end+growth
+		}
+	}
+	e.blanks = slices.Delete(e.blanks, i, i+1)
+	return true
+}
+
+func (e *encoder) writeBytes(o *op, index opIndex, l labelIndex, data Data) bool {
+	text, err := toBytes(data, o.kind)
+	if err != nil {
+		return e.reject(l, err)
+	}
+	if _, ok := e.writeCount(&o.length, l, len(text)); !ok {
+		return false
+	}
+	out := append(e.data, text...)
+	if closing := byte(o.length.n); o.length.kind == layout.UntilByte {
+		if out = append(out, closing); bytes.IndexByte(text, closing) >= 0 {
+			err = fmt.Errorf("it cannot hold the byte %d, which ends it", closing)
+		}
+	}
+	return e.put(index, l, out, err)
+}
+
+func (e *encoder) writeList(o *op, index opIndex, l labelIndex, data Data) bool {
+	items, ok := data.(Items)
+	if !ok {
+		return e.reject(l, mismatch("a list", data))
+	}
+	prefix, ok := e.writeCount(&o.length, l, len(items))
+	if !ok || !e.begin(index, l) {
+		return false
+	}
+	e.at += prefix
+	for i, item := range items {
+		start := e.at
+		if !e.write(o.elem, element, item) {
+			return false
+		}
+		if kind := o.length.kind; kind > layout.Rest && start < e.at {
+			first := &e.data[start]
+			if kind == layout.UntilByte && *first == byte(o.length.n) || kind == layout.WhileTopBit && *first >= 0x80 {
+				return e.reject(element, fmt.Errorf("an element of this list cannot begin with the byte %d", *first))
+			}
+			if kind == layout.WhileTopBit && i < len(items)-1 {
+				*first |= 0x80
+			}
+		}
+		e.nodes[e.open].bits += span(1, 0)
+	}
+	if o.length.kind == layout.UntilByte {
+		e.skip(append(e.data, byte(o.length.n)))
+	}
+	e.end(l)
+	return true
+}

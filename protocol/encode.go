@@ -1,0 +1,61 @@
+package protocol
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/klauspost/compress/zlib"
+
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// AppendPacket appends a packet's ID and fields. After an error it returns dst as it was.
+func AppendPacket(dst []byte, def *codec.Packet, fields codec.Fields) ([]byte, error) {
+	program, err := def.Program()
+	if err != nil {
+		return dst, fmt.Errorf("%s: %w", def.Name, err)
+	}
+	out, err := program.Append(wire.AppendVarInt(dst, def.ID), fields)
+	if err != nil {
+		return dst, fmt.Errorf("%s: %w", def.Name, err)
+	}
+	return out, nil
+}
+
+// NoCompression is the threshold of a connection that does not compress.
+const NoCompression = -1
+
+// A Framer turns packets into frames. The zero value is ready for use, on one goroutine.
+type Framer struct {
+	deflater *zlib.Writer
+	deflated bytes.Buffer
+}
+
+// Append appends the frame for a packet's ID and fields, which must not alias dst. Unless threshold is negative,
+// the frame says whether it is deflated, and is so from that size up. After an error it returns dst as it was.
+func (f *Framer) Append(dst, packet []byte, threshold int) ([]byte, error) {
+	var room [wire.MaxVarIntSize]byte
+	header, body := room[:0], packet
+	switch {
+	case threshold < 0:
+	case len(packet) < max(threshold, 1):
+		header = append(header, 0)
+	default:
+		if f.deflated.Reset(); f.deflater == nil {
+			f.deflater = zlib.NewWriter(nil)
+		}
+		f.deflater.Reset(&f.deflated)
+		_, err := f.deflater.Write(packet)
+		if err := errors.Join(err, f.deflater.Close()); err != nil {
+			return dst, err
+		}
+		header, body = wire.AppendVarInt(header, int32(len(packet))), f.deflated.Bytes()
+	}
+	size := len(header) + len(body)
+	if size > MaxFrameSize {
+		return dst, fmt.Errorf("the packet takes %d bytes, and a frame holds at most %d", size, MaxFrameSize)
+	}
+	return append(append(wire.AppendVarInt(dst, int32(size)), header...), body...), nil
+}
