@@ -1,0 +1,167 @@
+package chunk
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// A container is a number of entries, with the range of widths at which they index a palette.
+type container struct{ entries, minWidth, maxWidth int }
+
+var (
+	blockContainer = container{sectionBlocks, 4, 8}
+	biomeContainer = container{sectionBiomes, 1, 3}
+)
+
+func (r *reader) paletteSections(h *Header) (sections []Section) {
+	for index := range MaxSections {
+		if r.format < V1_18 && !h.has(index) {
+			continue
+		}
+		if r.format >= V1_18 && (h.Sections == 0 && r.onlyZeros() || h.Sections > 0 && index == h.Sections) {
+			break
+		}
+		section := r.section(index)
+		if r.err != nil {
+			r.err = fmt.Errorf("section %d: %w", index, r.err)
+			break
+		}
+		if r.sections++; !r.skim {
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
+
+func (r *reader) section(index int) Section {
+	if r.format >= V1_14 {
+		if count := r.take(2); count != nil {
+			r.blocks += int(int16(binary.BigEndian.Uint16(count)))
+		}
+	}
+	if r.format >= V26_1 {
+		r.take(2) // the fluid count
+	}
+	section := Section{Index: index, Blocks: r.container(blockContainer)}
+	if r.format < V1_14 {
+		r.take(r.lightSize())
+	}
+	if r.format >= V1_18 {
+		section.Biomes = r.container(biomeContainer)
+	}
+	return section
+}
+
+func (r *reader) varInt() int32 {
+	value, size := wire.VarInt(r.rest)
+	if size <= 0 {
+		r.fail(errors.New("a VarInt is cut off or too long"))
+		return 0
+	}
+	r.rest = r.rest[size:]
+	return value
+}
+
+// length reads a count of things that take at least a byte each.
+func (r *reader) length() int {
+	n := int(r.varInt())
+	if n < 0 || n > len(r.rest) {
+		r.fail(fmt.Errorf("a count of %d does not fit in the %d bytes left", n, len(r.rest)))
+		return 0
+	}
+	return n
+}
+
+func (r *reader) palette(size int) (palette []Entry) {
+	if size > sectionBlocks {
+		r.fail(fmt.Errorf("a palette has %d entries, more than a section has blocks", size))
+		return nil
+	}
+	if !r.skim {
+		palette = make([]Entry, size)
+	}
+	for i := range size {
+		if id := r.varInt(); !r.skim {
+			palette[i].ID = id
+		}
+	}
+	return palette
+}
+
+func (r *reader) container(c container) []Entry {
+	first := r.take(1)
+	if first == nil {
+		return nil
+	}
+	var palette []Entry
+	width := int(first[0])
+	switch {
+	case width == 0 && r.format >= V1_18:
+		palette = r.palette(1)
+	case width <= c.maxWidth:
+		width, palette = max(width, c.minWidth), r.palette(r.length())
+	case width > 31:
+		r.fail(fmt.Errorf("entries of %d bits are too wide", width))
+		return nil
+	case r.format < V1_13:
+		r.length()
+	}
+	longs := r.longs(c, width)
+	switch {
+	case r.skim || r.err != nil:
+		return nil
+	case width == 0:
+		palette[0].Count = c.entries
+		return palette
+	}
+	var buffer [sectionBlocks]int32
+	values := buffer[:c.entries]
+	if r.unpack(values, longs, uint(width)); width > c.maxWidth {
+		return tally(values)
+	}
+	for _, value := range values {
+		if int(value) >= len(palette) {
+			r.fail(fmt.Errorf("index %d is outside a palette of %d", value, len(palette)))
+			return nil
+		}
+		palette[value].Count++
+	}
+	return palette
+}
+
+// longs takes the array that holds a container's entries.
+func (r *reader) longs(c container, width int) []byte {
+	needed := c.entries * width / 64
+	if r.format >= V1_16 && width > 0 {
+		perLong := 64 / width
+		needed = (c.entries + perLong - 1) / perLong
+	}
+	sent := needed
+	if r.format < V1_21_5 {
+		if sent = r.length(); sent != needed && width > 0 {
+			r.fail(fmt.Errorf("%d entries of %d bits take %d longs, not %d", c.entries, width, needed, sent))
+		}
+	}
+	return r.take(8 * sent)
+}
+
+func (r *reader) unpack(values []int32, longs []byte, width uint) {
+	var word uint64
+	var left uint
+	mask := uint64(1)<<width - 1
+	for i := range values {
+		if left >= width {
+			values[i], word, left = int32(word&mask), word>>width, left-width
+			continue
+		}
+		if r.format >= V1_16 {
+			word, left = 0, 0
+		}
+		next := binary.BigEndian.Uint64(longs)
+		values[i] = int32((word | next<<left) & mask)
+		word, left, longs = next>>(width-left), 64-(width-left), longs[8:]
+	}
+}
