@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcdump/mcdump/capture"
 	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/meaning"
 )
 
 // A batch is a stretch of events, with its own copy of their frames.
@@ -28,6 +29,7 @@ type event struct {
 	conn    *Conn
 	player  string
 	context protocol.Context
+	view    meaning.View
 	// start and end are the frames' place in bytes, or start is an index into details.
 	start, end int
 }
@@ -81,7 +83,7 @@ func (r *reader) read(b *batch, yield func(*Record) bool) bool {
 		record.Type, record.Stamp, record.Conn, record.Player = e.kind, e.at, e.conn, e.player
 		record.Elapsed = time.Duration(e.at.UnixNano - b.epoch)
 		if e.kind == PacketRecord {
-			record.Packet.Context = e.context
+			record.Packet.Context, record.View = e.context, e.view
 			if !r.readFrames(b.bytes[e.start:e.end], yield) {
 				return false
 			}

@@ -18,6 +18,8 @@ type Options struct {
 	Limit int64
 	// Lazy leaves a packet's fields unread until Record.Decode is called.
 	Lazy bool
+	// Names fills in Record.View. The packets that names depend on are then decoded, selected or not.
+	Names bool
 }
 
 // A Selector chooses among packets. Other records are not put to it.

@@ -7,6 +7,7 @@ import (
 	"github.com/mcdump/mcdump/capture"
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/meaning"
 	"github.com/mcdump/mcdump/reassembly"
 )
 
@@ -33,6 +34,8 @@ type Record struct {
 	Player string
 
 	Packet protocol.Packet
+	// View names the packet's values, under Options.Names.
+	View   meaning.View
 	Notice protocol.Notice
 	Ending Ending
 
@@ -56,6 +59,8 @@ type Conn struct {
 	hidden bool
 	// undecided holds the first events, while selection waits for the player's name.
 	undecided *batch
+	// tracker follows the context of names, under Options.Names.
+	tracker *meaning.Tracker
 }
 
 // An Ending says how a connection ended.

@@ -8,6 +8,7 @@ import (
 	"github.com/mcdump/mcdump/capture"
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/meaning"
 	"github.com/mcdump/mcdump/reassembly"
 )
 
@@ -25,6 +26,8 @@ type Sequencer struct {
 	epoch   int64
 	started bool
 	summary Summary
+	// decoder reads the packets that names depend on.
+	decoder protocol.Decoder
 }
 
 // Options returns the run's options, with a Catalog.
@@ -60,6 +63,10 @@ func (q *Sequencer) Open(client, server, forwardedFor netip.AddrPort, at capture
 	if !c.hidden && len(q.options.Players) > 0 {
 		c.undecided = new(batch)
 	}
+	if q.options.Names {
+		c.tracker = new(meaning.Tracker)
+		q.decoder.Lazy, q.decoder.MaxPacketSize = true, q.options.MaxPacketSize
+	}
 	q.addDetail(&event{kind: OpenRecord, at: at, conn: c}, detail{})
 	return c
 }
@@ -87,7 +94,17 @@ func (q *Sequencer) Frames(c *Conn, run *protocol.Run) {
 	if c.undecided != nil && (c.undecided.weight > batchWeight || run.Table.State != layout.Handshaking && run.Table.State != layout.Login) {
 		c.undecided, c.hidden = nil, true // no name will come
 	}
-	q.addFrames(&event{kind: PacketRecord, at: capture.Stamp(run.At), conn: c, player: c.player, context: run.Context}, run.Bytes, run.Weight)
+	e := event{kind: PacketRecord, at: capture.Stamp(run.At), conn: c, player: c.player, context: run.Context}
+	if c.tracker == nil || c.hidden {
+		q.addFrames(&e, run.Bytes, run.Weight)
+		return
+	}
+	weight := run.Weight
+	c.tracker.Split(&q.decoder, run, func(frames []byte, view meaning.View) {
+		e.view = view
+		q.addFrames(&e, frames, weight)
+		weight = 0
+	})
 }
 
 // Notice takes a notice about a connection, or about none.
@@ -95,13 +112,16 @@ func (q *Sequencer) Notice(c *Conn, notice protocol.Notice) {
 	e := event{kind: NoticeRecord, at: capture.Stamp(notice.At), conn: c}
 	if q.start(e.at); c != nil {
 		e.player = c.player
+		if c.tracker != nil && notice.Kind.IsLoss() && (!notice.Directed || notice.Dir == layout.Clientbound) {
+			c.tracker.Forget()
+		}
 	}
 	q.addDetail(&e, detail{notice: notice})
 }
 
 // Close ends a connection. One that is still open when the capture ends gets no record.
 func (q *Sequencer) Close(c *Conn, ending Ending, at capture.Stamp) {
-	if ending.Cause != reassembly.CaptureEnded {
+	if c.tracker = nil; ending.Cause != reassembly.CaptureEnded {
 		q.addDetail(&event{kind: CloseRecord, at: at, conn: c, player: c.player}, detail{ending: ending})
 	}
 }

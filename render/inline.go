@@ -7,6 +7,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/jsontext"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/meaning"
 )
 
 const (
@@ -21,6 +22,9 @@ type inline struct {
 	style Style
 	// room is how many bytes a packet's fields may take before the rest is left out; end is where that is.
 	room, end int
+	view      meaning.View
+	// text holds a name before it is escaped.
+	text []byte
 }
 
 // appendPacket appends a packet's error, fields and payload, with a space before each.
@@ -29,13 +33,13 @@ func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 	if p.Err != nil {
 		dst = w.style.paint(append(dst, ' '), red, "error: "+Escape(p.Err.Error())+";")
 	}
-	w.end = len(dst) + w.room
+	w.end, w.view = len(dst)+w.room, r.View
 	if p.Role() == layout.Handshake && int64(p.Table.Version.Protocol) == p.Fields.Field("protocolVersion").Int() {
 		return w.appendHandshake(dst, r)
 	}
 	dst = w.appendMembers(dst, p.Fields)
 	if p.Payload.Kind() != codec.Absent {
-		dst = w.appendValue(w.appendName(dst, "payload"), p.Payload)
+		dst = w.appendValue(w.appendName(dst, "payload"), p.Fields, p.Payload)
 	}
 	if p.PayloadErr != nil {
 		dst = w.style.paint(append(dst, ' '), yellow, "(not the channel's layout: "+Escape(p.PayloadErr.Error())+")")
@@ -50,7 +54,7 @@ func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 
 func (w *inline) appendHandshake(dst []byte, r *analysis.Record) []byte {
 	for field := range r.Packet.Fields.Children() {
-		if dst = w.appendValue(w.appendName(dst, field.Name()), field); field.Name() == "protocolVersion" {
+		if dst = w.appendValue(w.appendName(dst, field.Name()), r.Packet.Fields, field); field.Name() == "protocolVersion" {
 			dst = append(append(append(dst, " ("...), r.Packet.Table.Version.Name()...), ')')
 		}
 	}
@@ -70,13 +74,39 @@ func (w *inline) appendMembers(dst []byte, object codec.Value) []byte {
 			return append(dst, " …"...)
 		}
 		if field.Kind() != codec.Absent {
-			dst = w.appendValue(w.appendName(dst, field.Name()), field)
+			dst = w.appendValue(w.appendName(dst, field.Name()), object, field)
 		}
 	}
 	return dst
 }
 
-func (w *inline) appendValue(dst []byte, v codec.Value) []byte {
+// appendValue appends a value with its name in brackets, or a chat component as its text.
+func (w *inline) appendValue(dst []byte, parent, v codec.Value) []byte {
+	if v.Meaning() == "" {
+		return w.appendRaw(dst, parent, v)
+	}
+	var known bool
+	if w.text, known = w.view.AppendName(w.text[:0], parent, v); !known {
+		return w.appendRaw(dst, parent, v)
+	}
+	if v.Meaning() == meaning.Chat {
+		return w.appendString(dst, w.text)
+	}
+	dst = append(w.appendRaw(dst, parent, v), ' ')
+	start := len(dst)
+	dst = w.appendString(dst, w.text)
+	if dst[start] = '('; dst[len(dst)-1] == '"' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, ')')
+}
+
+func (w *inline) appendString(dst, text []byte) []byte {
+	const shownText = 64
+	return cut(jsontext.AppendString(dst, text), max(w.end, len(dst)+shownText))
+}
+
+func (w *inline) appendRaw(dst []byte, parent, v codec.Value) []byte {
 	start := len(dst)
 	switch v.Kind() {
 	case codec.Int, codec.Long:
@@ -88,7 +118,7 @@ func (w *inline) appendValue(dst []byte, v codec.Value) []byte {
 		dst[start] = '{'
 		return append(dst, '}')
 	case codec.List:
-		return w.appendList(dst, v)
+		return w.appendList(dst, parent, v)
 	case codec.Bytes:
 		if v.Len() > shownBytes || v.Len() == 0 {
 			return append(appendSize(append(dst, '<'), int64(v.Len())), '>')
@@ -103,7 +133,7 @@ func (w *inline) appendValue(dst []byte, v codec.Value) []byte {
 	return dst
 }
 
-func (w *inline) appendList(dst []byte, list codec.Value) []byte {
+func (w *inline) appendList(dst []byte, parent, list codec.Value) []byte {
 	dst = append(dst, '[')
 	shown := 0
 	for element := range list.Children() {
@@ -113,7 +143,7 @@ func (w *inline) appendList(dst []byte, list codec.Value) []byte {
 		if shown == shownElements || len(dst) > w.end {
 			return append(jsontext.AppendInt(append(dst, "… "...), int64(list.Len()-shown)), " more]"...)
 		}
-		dst = w.appendValue(dst, element)
+		dst = w.appendValue(dst, parent, element)
 		shown++
 	}
 	return append(dst, ']')

@@ -12,9 +12,13 @@ import (
 
 // JSON writes one compact object a line, as docs/json.md describes. The zero value is ready for use.
 type JSON struct {
-	clock   clock
-	run     runCache
-	packets packetCache
+	// Expand adds keys that say what values stand for. It needs Options.Names.
+	Expand bool
+
+	expander expander
+	clock    clock
+	run      runCache
+	packets  packetCache
 }
 
 // Header appends nothing.
@@ -90,13 +94,17 @@ func (j *JSON) appendPacket(dst []byte, r *analysis.Record) []byte {
 	dst = append(append(dst, j.run.text...), j.packets.get(p, jsonIdentity)...)
 	dst = jsontext.AppendInt(dst, int64(p.Size))
 	dst = jsontext.AppendInt(append(dst, `,"wireSize":`...), int64(len(p.Frame)))
+	var annotate codec.Annotator
+	if j.Expand {
+		annotate = j.expander.annotator(r.View)
+	}
 	if dst = append(dst, `,"fields":`...); p.Fields.Kind() == codec.Absent {
 		dst = append(dst, '{', '}')
 	} else {
-		dst = p.Fields.AppendJSON(dst, nil)
+		dst = p.Fields.AppendJSON(dst, annotate)
 	}
 	if p.Payload.Kind() != codec.Absent {
-		dst = p.Payload.AppendJSON(appendKey(dst, "payload"), nil)
+		dst = p.Payload.AppendJSON(appendKey(dst, "payload"), annotate)
 	}
 	if p.PayloadErr != nil {
 		dst = appendError(dst, "payloadError", p.PayloadErr)

@@ -1,0 +1,102 @@
+package meaning
+
+import (
+	"strconv"
+
+	"github.com/mcdump/mcdump/protocol/chunk"
+	"github.com/mcdump/mcdump/protocol/codec"
+)
+
+// chunkMeanings holds the meaning of chunk data in each format.
+var chunkMeanings = [...]string{
+	chunk.V1_7: "chunk_1.7", chunk.V1_8: "chunk_1.8", chunk.V1_9: "chunk_1.9", chunk.V1_13: "chunk_1.13",
+	chunk.V1_14: "chunk_1.14", chunk.V1_15: "chunk_1.15", chunk.V1_16: "chunk_1.16", chunk.V1_18: "chunk_1.18",
+	chunk.V1_21_5: "chunk_1.21.5", chunk.V26_1: "chunk_26.1",
+}
+
+func formatOf(value codec.Value) (chunk.Format, bool) {
+	if value.Kind() == codec.Bytes {
+		for format, meaning := range chunkMeanings {
+			if meaning == value.Meaning() {
+				return chunk.Format(format), true
+			}
+		}
+	}
+	return 0, false
+}
+
+// IsChunk reports whether a value is a chunk packet's block data.
+func IsChunk(value codec.Value) bool {
+	_, ok := formatOf(value)
+	return ok
+}
+
+// Chunk expands a value for which IsChunk holds, with names where they are known.
+// With an error, it returns all that came before the fault.
+func (v View) Chunk(parent, value codec.Value) (chunk.Contents, error) {
+	contents, err := v.chunkData(parent, value).Read()
+	var name []byte
+	for _, column := range contents.Columns {
+		for _, section := range column.Sections {
+			for i, entry := range section.Blocks {
+				name, _ = v.appendState(name[:0], int64(entry.ID))
+				section.Blocks[i].Name = string(name)
+			}
+			for i, entry := range section.Biomes {
+				section.Biomes[i].Name = v.name("worldgen/biome", int64(entry.ID))
+			}
+		}
+	}
+	return contents, err
+}
+
+func (v View) chunkData(packet, value codec.Value) chunk.Data {
+	format, _ := formatOf(value)
+	data := chunk.Data{Format: format, Bytes: value.Bytes()}
+	bulk := packet.Field("meta")
+	for column := range bulk.Children() {
+		data.Headers = append(data.Headers, v.header(column, true))
+	}
+	if bulk.Kind() == codec.Absent {
+		data.Headers = []chunk.Header{v.header(packet, packet.Field("groundUp").Bool())}
+	}
+	return data
+}
+
+func (v View) header(column codec.Value, full bool) chunk.Header {
+	h := chunk.Header{X: int32(column.Field("x").Int()), Z: int32(column.Field("z").Int()), Full: full}
+	mask := column.Field("bitMap")
+	if mask.Kind() == codec.Int { // every world began at 0 until 1.17
+		h.Mask[0], h.AddMask, h.Placed = uint64(uint32(mask.Int())), uint16(column.Field("addBitMap").Int()), true
+		return h
+	}
+	for i := range min(mask.Len(), len(h.Mask)) {
+		h.Mask[i] = uint64(mask.Index(i).Int())
+	}
+	if v.world != nil && v.world.extent.sections > 0 {
+		h.Sections, h.MinY, h.Placed = v.world.extent.sections, v.world.extent.minY, true
+	}
+	return h
+}
+
+func (v View) appendSummary(dst []byte, packet, value codec.Value) []byte {
+	data := v.chunkData(packet, value)
+	sections, blocks, err := data.Count()
+	if len(data.Headers) != 1 {
+		dst = append(appendCount(dst, len(data.Headers), " column"), ", "...)
+	}
+	switch dst = appendCount(dst, sections, " section"); {
+	case err != nil:
+		return append(append(dst, ", then "...), err.Error()...)
+	case data.Format >= chunk.V1_14:
+		return appendCount(append(dst, ", "...), blocks, " block")
+	}
+	return dst
+}
+
+func appendCount(dst []byte, n int, noun string) []byte {
+	if dst = append(strconv.AppendInt(dst, int64(n), 10), noun...); n != 1 {
+		return append(dst, 's')
+	}
+	return dst
+}

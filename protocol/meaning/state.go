@@ -1,0 +1,57 @@
+package meaning
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// flattening is 1.13's protocol. Before it, a state is a block's ID and then metaBits of metadata.
+	flattening = 393
+	metaBits   = 4
+)
+
+// countStates numbers the states of blocks whose rows are like "oak_log axis=x,y,z".
+func countStates(rows []string) []int64 {
+	first := make([]int64, len(rows)+1)
+	for i, row := range rows {
+		states := int64(1)
+		for property := range strings.SplitSeq(row, " ") {
+			states *= valueCount(property)
+		}
+		first[i+1] = first[i] + states
+	}
+	return first
+}
+
+func valueCount(property string) int64 { return int64(strings.Count(property, ",")) + 1 }
+
+// appendState appends a block state, such as "oak_log[axis=y]", or "wool:14" before 1.13.
+func (v View) appendState(dst []byte, state int64) ([]byte, bool) {
+	t := blocks.of(v.protocol)
+	if v.protocol < flattening {
+		name, meta := t.row(state>>metaBits), state&(1<<metaBits-1)
+		if dst = append(dst, name...); name != "" && meta != 0 {
+			dst = strconv.AppendInt(append(dst, ':'), meta, 10)
+		}
+		return dst, name != ""
+	}
+	next, _ := slices.BinarySearch(t.firstStates, state+1)
+	if next == 0 || next == len(t.firstStates) {
+		return dst, false
+	}
+	name, properties, found := strings.Cut(t.rows[next-1], " ")
+	if dst = append(dst, name...); !found {
+		return dst, true
+	}
+	// The last property changes fastest.
+	offset, period, separator := state-t.firstStates[next-1], t.firstStates[next]-t.firstStates[next-1], byte('[')
+	for property := range strings.SplitSeq(properties, " ") {
+		key, values, _ := strings.Cut(property, "=")
+		period /= valueCount(values)
+		dst = append(append(append(append(dst, separator), key...), '='), part(values, ",", offset/period)...)
+		offset, separator = offset%period, ','
+	}
+	return append(dst, ']'), true
+}

@@ -1,0 +1,178 @@
+package meaning
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// maxEntities bounds the entities whose types one connection keeps.
+const maxEntities = 1 << 15
+
+// renumbering begins the channels on which Forge, NeoForge, Fabric and Quilt send IDs of their own.
+var renumbering = [...]string{"FML|HS", "fml:", "forge:", "neoforge:frozen_registry", "fabric:registry/sync", "qsl:registry_sync"}
+
+// A Tracker follows the packets of one connection that the layouts mark as context, and gives
+// each frame its View. The zero value is ready for use, on one goroutine.
+type Tracker struct {
+	view   View
+	modded bool
+	// playing says that play has begun since the last registry came, so the next starts a new set.
+	playing bool
+	// entities holds types as View.entity has them. Self is the player's ID, and worldName where they are.
+	entities  map[int32]int32
+	self      int32
+	worldName string
+}
+
+// Forget drops what may have gone stale, when some of the server's packets have been lost.
+func (t *Tracker) Forget() {
+	t.forgetEntities()
+	if t.view.world != nil {
+		t.changeWorld().extent = extent{}
+	}
+}
+
+func (t *Tracker) forgetEntities() { t.entities = map[int32]int32{t.self: t.entities[t.self]} }
+
+// Split takes a connection's next run, and yields its frames in as few stretches as have one View each.
+// The decoder, which should be Lazy, may be shared among trackers.
+func (t *Tracker) Split(decoder *protocol.Decoder, run *protocol.Run, yield func(frames []byte, view View)) {
+	if t.view.protocol = 0; !t.modded {
+		t.view.protocol = protocolOf(&run.Context)
+	}
+	frames := run.Bytes
+	for rest := frames; run.Table.Dir == layout.Clientbound; {
+		if rest = skipPlain(&run.Context, rest); len(rest) == 0 {
+			break
+		}
+		before, view := len(frames)-len(rest), t.view
+		if rest = t.follow(decoder, &run.Context, rest); t.view != view && before > 0 {
+			yield(frames[:before], view)
+			frames = frames[before:]
+		}
+	}
+	yield(frames, t.view)
+}
+
+// skipPlain passes over the frames whose first bytes show that they are no context. Nearly all are such.
+func skipPlain(c *protocol.Context, frames []byte) []byte {
+	for c.Framing == protocol.Framed {
+		body, size := wire.String(frames)
+		if c.Compressed && len(body) > 0 && body[0] == 0 {
+			body = body[1:]
+		} else if c.Compressed {
+			break
+		}
+		if len(body) == 0 || body[0] >= 0x80 {
+			break
+		}
+		if def := c.Table.ByID(int32(body[0])); def != nil && def.Context {
+			break
+		}
+		frames = frames[size:]
+	}
+	return frames
+}
+
+// follow applies the first frame, and returns the rest.
+func (t *Tracker) follow(decoder *protocol.Decoder, c *protocol.Context, frames []byte) []byte {
+	p := protocol.Packet{Context: *c}
+	rest, ok := decoder.Identify(&p, frames)
+	if !ok {
+		return nil
+	}
+	if p.Def == nil || !p.Def.Context {
+		return rest
+	}
+	decoder.Decode(&p)
+	id := int32(p.Fields.Field("entityId").Int())
+	switch p.Def.Name {
+	case "entity_metadata":
+		t.view.entity = t.entities[id]
+	case "spawn_entity":
+		t.spawn(id, p.Fields.Field("type"))
+	case "named_entity_spawn":
+		t.spawnNamed(id, "player")
+	case "spawn_entity_experience_orb":
+		t.spawnNamed(id, "experience_orb")
+	case "entity_destroy":
+		for id := range p.Fields.Field("entityIds").Children() {
+			delete(t.entities, int32(id.Int()))
+		}
+	case "registry_data":
+		t.takeRegistries(p.Fields)
+	case "login":
+		t.entities, t.self, t.playing = nil, id, true
+		t.spawnNamed(id, "player")
+		t.enter(p.Fields)
+	case "respawn":
+		t.enter(p.Fields)
+	default:
+		channel := p.Channel()
+		if slices.ContainsFunc(renumbering[:], func(prefix string) bool { return strings.HasPrefix(channel, prefix) }) {
+			t.modded, t.view.protocol = true, 0
+		}
+	}
+	return rest
+}
+
+func (t *Tracker) spawn(id int32, entityType codec.Value) {
+	if entityType.Kind() == codec.Int {
+		t.remember(id, int32(entityType.Int()))
+	}
+}
+
+func (t *Tracker) spawnNamed(id int32, entityType string) {
+	t.remember(id, int32(slices.Index(entities.of(t.view.protocol).rows, entityType)))
+}
+
+func (t *Tracker) remember(id, entityType int32) {
+	if len(t.entities) == maxEntities || t.entities == nil {
+		t.forgetEntities()
+	}
+	t.entities[id] = entityType + 1
+}
+
+// changeWorld gives the view a copy of its world, to be changed before the view is passed on.
+func (t *Tracker) changeWorld() *world {
+	w := new(world)
+	if t.view.world != nil {
+		*w = *t.view.world
+	}
+	t.view.world = w
+	return w
+}
+
+func (t *Tracker) takeRegistries(packet codec.Value) {
+	if t.playing {
+		t.view.world, t.playing = nil, false
+	}
+	if all, ok := packet.Field("codec").NBT(); ok {
+		t.changeWorld().setRegistries(all)
+	} else {
+		t.changeWorld().addEntries(packet.Field("id").Text(), packet.Field("entries"))
+	}
+}
+
+// enter takes a login or a respawn, whose fields have moved from version to version.
+func (t *Tracker) enter(packet codec.Value) {
+	w := t.changeWorld()
+	if all, ok := packet.Field("dimensionCodec").NBT(); ok {
+		w.setRegistries(all)
+	}
+	dimensionType, name := packet.Field("dimension"), packet.Field("worldName")
+	if state := packet.Field("worldState"); state.Kind() != codec.Absent {
+		dimensionType, name = state.Field("dimension"), state.Field("name")
+	} else if dimensionType.Kind() == codec.Absent {
+		dimensionType = packet.Field("worldType")
+	}
+	if w.enter(dimensionType); name.Text() != t.worldName {
+		t.worldName = name.Text()
+		t.forgetEntities()
+	}
+}

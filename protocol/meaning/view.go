@@ -1,0 +1,100 @@
+// Package meaning says what a packet's values stand for: the names behind IDs, the text of chat
+// components, and the sections of chunks. The layouts mark such values with a meaning, such as @item.
+//
+// A name is given only where it can be trusted. It comes from a registry that the server sent, or
+// else from a table of that very version, which is loaded on first use. No table applies to a version
+// that was inferred, or to a connection on which a mod loader has renumbered the registries.
+package meaning
+
+import (
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/chat"
+	"github.com/mcdump/mcdump/protocol/codec"
+)
+
+// Chat is the meaning of a chat component.
+const Chat = "chat"
+
+// A View is what is known at one packet. It never changes, and is safe for concurrent use.
+// The zero View has no names, but reads chat components and chunks.
+type View struct {
+	// world is nil until the server has described one.
+	world *world
+	// protocol selects the tables; 0 has none.
+	protocol int32
+	// entity is the type of the entity that a metadata packet is about, plus one.
+	entity int32
+}
+
+// ViewOf returns the view of a packet that belongs to no connection.
+func ViewOf(p *protocol.Packet) View { return View{protocol: protocolOf(&p.Context)} }
+
+func protocolOf(c *protocol.Context) int32 {
+	if c.Inferred || c.Table == nil {
+		return 0
+	}
+	return c.Table.Version.Protocol
+}
+
+// AppendName appends what a value stands for, unescaped, and reports whether that is known: a name,
+// a component's text or a chunk's summary. The parent is the nearest object that holds the value.
+func (v View) AppendName(dst []byte, parent, value codec.Value) ([]byte, bool) {
+	switch meaning, kind := value.Meaning(), value.Kind(); {
+	case meaning == "":
+	case kind == codec.Int || kind == codec.Long:
+		return v.appendID(dst, meaning, value.Int())
+	case meaning == Chat && (kind == codec.String || kind == codec.NBT):
+		return chat.AppendValueText(dst, value), true
+	case meaning == "block_change" && kind == codec.Object:
+		return v.appendState(dst, value.Field("blockId").Int()<<metaBits|value.Field("metadata").Int())
+	case IsChunk(value):
+		return v.appendSummary(dst, parent, value), true
+	}
+	return dst, false
+}
+
+// positionBits is the part of a section's block change that says where it is.
+const positionBits = 12
+
+func (v View) appendID(dst []byte, meaning string, id int64) ([]byte, bool) {
+	var name string
+	switch meaning {
+	case "block_state":
+		return v.appendState(dst, id)
+	case "block_change":
+		return v.appendState(dst, id>>positionBits)
+	case "metadata_key":
+		name = word(metadataKeys.of(v.protocol).row(int64(v.entity)-1), id)
+	case "entity":
+		name = v.name("entity_type", int64(v.entity)-1)
+	case "sound_holder":
+		name = v.name("sound_event", id-1)
+	default:
+		name = v.name(meaning, id)
+	}
+	return append(dst, name...), name != ""
+}
+
+// name returns the name of a registry's entry, or "".
+func (v View) name(registry string, id int64) string {
+	if v.world != nil {
+		if sent, ok := v.world.registries[registry]; ok {
+			return sent.at(id).name
+		}
+	}
+	switch registry {
+	case "item":
+		return items.of(v.protocol).row(id)
+	case "block":
+		return word(blocks.of(v.protocol).row(id), 0)
+	case "entity_type":
+		return entities.of(v.protocol).row(id)
+	case "object_type":
+		return objects.of(v.protocol).row(id)
+	case "sound_event":
+		return sounds.of(v.protocol).row(id)
+	case "particle_type":
+		return particles.of(v.protocol).row(id)
+	}
+	return ""
+}
