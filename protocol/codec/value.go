@@ -13,10 +13,24 @@ import (
 // A Value is a cursor on one value of a Tree. The zero Value is absent, and a method that does not
 // fit a value's Kind returns zero, so that look-ups can be chained without checks.
 type Value struct {
+	// These take four words and no struct has more than four fields, so a Value stays in registers.
 	tree  *Tree
+	node  place
 	index uint32
-	node  node
+	role  role
 }
+
+// place and role are the parts of a node that a Value copies.
+type (
+	place struct {
+		bits       uint64
+		start, end uint32
+	}
+	role struct {
+		op    opIndex
+		label labelIndex
+	}
+)
 
 // Root returns the last packet's fields.
 func (t *Tree) Root() Value {
@@ -26,7 +40,11 @@ func (t *Tree) Root() Value {
 	return t.value(0)
 }
 
-func (t *Tree) value(i uint32) Value { return Value{t, i, t.nodes[i]} }
+func (t *Tree) value(i uint32) Value { return t.valueOf(i, &t.nodes[i]) }
+
+func (t *Tree) valueOf(i uint32, n *node) Value {
+	return Value{t, place{n.bits, n.start, n.end}, i, role{n.op, n.label}}
+}
 
 var noOp op
 
@@ -34,7 +52,7 @@ func (v Value) op() *op {
 	if v.tree == nil {
 		return &noOp
 	}
-	return &v.tree.program.ops[v.node.op]
+	return &v.tree.program.ops[v.role.op]
 }
 
 // Kind returns the value's shape.
@@ -52,7 +70,7 @@ func (v Value) Name() string {
 	if v.tree == nil {
 		return ""
 	}
-	return v.tree.program.labels[v.node.label].text
+	return v.tree.program.labels[v.role.label].text
 }
 
 // TypeName returns the name of the value's type in its layout, such as "varint" or "Slot".
@@ -158,13 +176,13 @@ func (v Value) Children() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		o := v.op()
 		if o.packed {
-			v.tree.eachPacked(o, v.node.bits, func(n node) bool { return yield(Value{v.tree, v.index, n}) })
+			v.tree.eachPacked(o, v.node.bits, func(n node) bool { return yield(v.tree.valueOf(v.index, &n)) })
 			return
 		}
 		if o.kind != Object && o.kind != List {
 			return
 		}
-		for i := v.index + 1; i < v.node.next && yield(v.tree.value(i)); {
+		for i, end := v.index+1, v.tree.nodes[v.index].next; i < end && yield(v.tree.value(i)); {
 			i = v.tree.nodes[i].next
 		}
 	}
@@ -186,7 +204,7 @@ func (t *Tree) eachPacked(o *op, bits uint64, yield func(node) bool) {
 func (v Value) Field(name string) Value {
 	if v.op().kind == Object {
 		t := v.tree
-		for i := v.index + 1; i < v.node.next; i = t.nodes[i].next {
+		for i, end := v.index+1, t.nodes[v.index].next; i < end; i = t.nodes[i].next {
 			if t.program.labels[t.nodes[i].label].text == name {
 				return t.value(i)
 			}
