@@ -23,12 +23,17 @@ const (
 // The legacy ping has no framing and packs its values into UTF-16 text. It is translated into these
 // layouts, so that everything downstream treats it as any other packet.
 var legacyPackets = [...]*codec.Packet{
-	layout.Serverbound: codec.Standalone(
-		&layout.Packet{State: layout.Handshaking, Dir: layout.Serverbound, ID: legacyPing, Name: "legacy_server_list_ping"},
-		optionalFields("payload:i", "protocolVersion:i", "serverHost", "serverPort:i")),
-	layout.Clientbound: codec.Standalone(
-		&layout.Packet{State: layout.Status, Dir: layout.Clientbound, ID: legacyKick, Name: "legacy_server_list_response"},
-		optionalFields("protocolVersion:i", "versionName", "motd", "onlinePlayers:i", "maxPlayers:i", "reason")),
+	codec.Standalone(LegacyLayout(layout.Serverbound)), codec.Standalone(LegacyLayout(layout.Clientbound)),
+}
+
+// LegacyLayout returns the definition and the fields of the pre-1.7 ping, or of its reply.
+func LegacyLayout(dir layout.Direction) (*layout.Packet, *layout.Type) {
+	if dir == layout.Serverbound {
+		return &layout.Packet{State: layout.Handshaking, Dir: dir, ID: legacyPing, Name: "legacy_server_list_ping"},
+			optionalFields("payload:i", "protocolVersion:i", "serverHost", "serverPort:i")
+	}
+	return &layout.Packet{State: layout.Status, Dir: dir, ID: legacyKick, Name: "legacy_server_list_response"},
+		optionalFields("protocolVersion:i", "versionName", "motd", "onlinePlayers:i", "maxPlayers:i", "reason")
 }
 
 // optionalFields returns a struct of optional strings, or VarInts for the names that end in ":i".

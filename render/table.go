@@ -102,10 +102,8 @@ func (t *Table) appendHead(dst []byte, r *analysis.Record) []byte {
 			state = [...]string{layout.Handshaking: "hello", layout.Configuration: "config"}[p.Table.State]
 		}
 		// A question mark before the ID says that the layouts are a guess.
-		if text = padTo(append(text, state...), len(text), t.stateWidth); p.Inferred {
-			t.run.text = append(text, '?')
-		} else {
-			t.run.text = append(text, ' ')
+		if t.run.text = padTo(append(text, state...), len(text), t.stateWidth+1); p.Inferred {
+			t.run.text[len(t.run.text)-1] = '?'
 		}
 	}
 	dst = append(append(dst, t.run.text...), t.packets.get(p, t.identity)...)

@@ -1,31 +1,55 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/analysis/filter"
 	"github.com/mcdump/mcdump/render"
 )
 
 // formatFlags say how records are shown.
 type formatFlags struct {
-	format choice
+	format  choice
+	columns []string
+	// badColumn reports the first value that could not be computed.
+	badColumn firstFailure
 }
 
 func (f *formatFlags) register(cmd *cobra.Command) {
-	f.format.register(cmd, "format", "output format", "table", "json")
+	f.format.register(cmd, "format", "output format", "table", "json", "csv")
+	cmd.Flags().StringArrayVarP(&f.columns, "field", "e", nil, "show this `PATH` or expression as a column, such as fields.x (repeatable)")
 }
 
 // formatter returns the maker of each worker's Format, and adds to options what that needs.
-func (f *formatFlags) formatter(*analysis.Options) (func() render.Format, error) {
-	if f.format.value == "json" {
+func (f *formatFlags) formatter(options *analysis.Options) (func() render.Format, error) {
+	style, format := styleOf(os.Stdout), f.format.value
+	switch {
+	case format == "json" && len(f.columns) > 0:
+		return nil, errors.New("-e picks columns for the table or for --format csv; JSON always has every field")
+	case format == "json":
 		return func() render.Format { return new(render.JSON) }, nil
+	case format == "csv" || len(f.columns) > 0:
+		return f.columnFormatter(options, style)
 	}
-	style := styleOf(os.Stdout)
 	return func() render.Format { return render.NewTable(style) }, nil
+}
+
+func (f *formatFlags) columnFormatter(options *analysis.Options, style render.Style) (func() render.Format, error) {
+	sources := f.columns
+	if len(sources) == 0 {
+		sources = render.CSVColumns()
+	}
+	columns, err := filter.CompileColumns(sources, options.Catalog.Layouts)
+	warn := f.badColumn.warner("such cells are left empty")
+	if f.format.value == "csv" {
+		return func() render.Format { return render.NewCSV(columns, os.Stderr, warn) }, err
+	}
+	return func() render.Format { return render.NewColumns(style, columns, warn) }, err
 }
 
 // printFlags are those of every command that prints a stream of packets.
@@ -45,7 +69,7 @@ func (f *printFlags) register(cmd *cobra.Command) {
 type printer struct {
 	options   analysis.Options
 	newFormat func() render.Format
-	strict    bool
+	flags     *printFlags
 }
 
 // printer checks the flags, so call it before opening anything.
@@ -54,7 +78,7 @@ func (f *printFlags) printer(options analysis.Options) (*printer, error) {
 		return nil, err
 	}
 	newFormat, err := f.formatter(&options)
-	return &printer{options, newFormat, f.strict}, err
+	return &printer{options, newFormat, f}, err
 }
 
 func (p *printer) print(input analysis.Input) error {
@@ -62,8 +86,14 @@ func (p *printer) print(input analysis.Input) error {
 	if err != nil {
 		return err
 	}
+	if summary.Packets == 0 && p.flags.format.value == "csv" {
+		fmt.Print(string(p.newFormat().Header(nil))) // so that it still loads as a table
+	}
 	fmt.Fprintln(os.Stderr, render.Summary(summary, p.options))
-	if p.strict && (summary.Errors > 0 || summary.Losses() > 0) {
+	if summary.Packets == 0 && p.flags.badFilter.Load() {
+		return errors.New("the filter failed, and selected nothing")
+	}
+	if p.flags.strict && (summary.Errors > 0 || summary.Losses() > 0) {
 		return errFindings
 	}
 	return nil

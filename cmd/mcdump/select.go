@@ -2,10 +2,15 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/analysis/filter"
+	"github.com/mcdump/mcdump/render"
 )
 
 // connFlags select connections.
@@ -28,19 +33,55 @@ func (f *connFlags) apply(options *analysis.Options) {
 // selectFlags select packets.
 type selectFlags struct {
 	connFlags
-	count int64
+	selection filter.Selection
+	count     int64
+	badFilter firstFailure
 }
 
 func (f *selectFlags) register(cmd *cobra.Command) {
 	f.connFlags.register(cmd)
-	cmd.Flags().Int64VarP(&f.count, "count", "c", 0, "stop after `N` packets")
+	flags, s := cmd.Flags(), &f.selection
+	flags.StringSliceVar(&s.Dirs, "dir", nil, "only the packets that travel in this `DIRECTION`: serverbound or clientbound")
+	flags.StringSliceVar(&s.States, "state", nil, "only this `STATE`: handshaking, status, login, configuration or play (repeatable)")
+	flags.StringSliceVar(&s.Packets, "packet", nil, "only the packets with this `NAME`, glob or ID (repeatable)")
+	flags.StringSliceVar(&s.Exclude, "exclude", nil, "leave out the packets with this `NAME`, glob or ID (repeatable)")
+	flags.VarP((*condition)(&s.Where), "filter", "Y", "only the packets that meet this `EXPRESSION`, such as 'fields.y > 100'")
+	flags.Int64VarP(&f.count, "count", "c", 0, "stop after `N` packets")
+}
+
+// A condition is a flag that, if repeated, asks for all its values to hold.
+type condition string
+
+func (c *condition) String() string { return string(*c) }
+func (c *condition) Type() string   { return "EXPRESSION" }
+
+func (c *condition) Set(value string) error {
+	if *c != "" {
+		value = fmt.Sprintf("(%s) && (%s)", *c, value)
+	}
+	*c = condition(value)
+	return nil
 }
 
 // apply adds the selection to options, which must have their Catalog.
-func (f *selectFlags) apply(options *analysis.Options) error {
+func (f *selectFlags) apply(options *analysis.Options) (err error) {
 	f.connFlags.apply(options)
 	if options.Limit = f.count; f.count < 0 {
 		return errors.New("--count cannot be negative")
 	}
-	return nil
+	f.selection.OnFailure = f.badFilter.warner("such packets are left out")
+	options.NewSelector, err = f.selection.Compile(options.Catalog.Layouts)
+	return err
+}
+
+// A firstFailure says whether an expression has failed on any packet.
+type firstFailure struct{ atomic.Bool }
+
+// warner returns a function that reports the first failure, and what comes of it.
+func (f *firstFailure) warner(consequence string) func(error) {
+	return func(err error) {
+		if !f.Swap(true) {
+			fmt.Fprintf(os.Stderr, "mcdump: %s; %s\n", render.Printable(err.Error()), consequence)
+		}
+	}
 }

@@ -122,6 +122,9 @@ func (v *Version) Channel(name string, state State, dir Direction) *Type {
 // TypeNames lists the named types, sorted.
 func (v *Version) TypeNames() []string { return v.subjects(aboutType) }
 
+// ChannelNames lists the plugin channels that have a layout, sorted.
+func (v *Version) ChannelNames() []string { return v.subjects(aboutChannel) }
+
 // subjects lists the names of the types or channels that v defines.
 func (v *Version) subjects(about string) []string {
 	v.set.mu.Lock()

@@ -1,0 +1,19 @@
+package render
+
+import "github.com/mcdump/mcdump/protocol/jsontext"
+
+// Printable is Escape for a message, in which quotes and backslashes stay as they are.
+func Printable(text string) string { return string(appendPrintable(nil, []byte(text))) }
+
+func appendPrintable(dst, text []byte) []byte {
+	start := len(dst)
+	quoted := jsontext.AppendString(dst, text)
+	dst = quoted[:start]
+	for i := start + 1; i < len(quoted)-1; i++ {
+		if quoted[i] == '\\' && (quoted[i+1] == '"' || quoted[i+1] == '\\') {
+			i++
+		}
+		dst = append(dst, quoted[i])
+	}
+	return dst
+}
