@@ -32,12 +32,28 @@ func Summary(s analysis.Summary, options analysis.Options) string {
 	if s.Errors > 0 {
 		parts = append(parts, fmt.Sprint(s.Errors, " not decoded whole (`mcdump explain` says why)"))
 	}
+	return strings.Join(append(parts, losses(s)...), ", ")
+}
+
+// ExplainSummary returns the line that closes a run of explain.
+func ExplainSummary(reports int, s analysis.Summary, options analysis.Options) string {
+	if s.Packets == 0 {
+		return Summary(s, options)
+	}
+	found := fmt.Sprintf("%d of %s ended badly or held a bad packet", reports, Count(s.Conns, "connection"))
+	return strings.Join(append([]string{found}, losses(s)...), ", ")
+}
+
+func losses(s analysis.Summary) (parts []string) {
 	for _, kind := range slices.Sorted(maps.Keys(s.Notices)) {
 		if kind.IsLoss() {
 			parts = append(parts, Count(s.Notices[kind], string(kind)+" notice"))
 		}
 	}
-	return strings.Join(parts, ", ")
+	if s.Notices[protocol.NoSecret]+s.Notices[protocol.WrongSecret] > 0 {
+		parts[len(parts)-1] += " (encrypted traffic was not read; see `mcdump help secrets`)"
+	}
+	return parts
 }
 
 func whyEmpty(s analysis.Summary, options analysis.Options) string {

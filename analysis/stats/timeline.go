@@ -1,0 +1,49 @@
+package stats
+
+import "time"
+
+// maxBuckets bounds the timeline, whose buckets widen as the capture grows.
+const maxBuckets = 1 << 14
+
+// A timeline counts traffic in buckets of equal width, from the first packet on.
+type timeline struct {
+	start, width int64
+	buckets      []Tally
+}
+
+func (t *timeline) add(unixNano int64, tally Tally) {
+	if t.width == 0 {
+		t.start, t.width = unixNano, int64(time.Millisecond)
+	}
+	since := max(unixNano-t.start, 0)
+	for since/t.width >= maxBuckets {
+		t.buckets, t.width = merge(t.buckets, 10), t.width*10
+	}
+	i := int(since / t.width)
+	if i >= len(t.buckets) {
+		t.buckets = append(t.buckets, make([]Tally, i+1-len(t.buckets))...)
+	}
+	t.buckets[i].add(tally)
+}
+
+func merge(buckets []Tally, n int) []Tally {
+	merged := make([]Tally, (len(buckets)+n-1)/n)
+	for i, tally := range buckets {
+		merged[i/n].add(tally)
+	}
+	return merged
+}
+
+// slices returns at most the wanted number of slices, each 1, 2 or 5 times a power of ten wide.
+func (t *timeline) slices(wanted int) ([]Slice, time.Duration) {
+	n := 1
+	for step := 0; len(t.buckets) > n*max(wanted, 1); step++ {
+		n = n * [...]int{4, 5, 4}[step%3] / 2
+	}
+	width := time.Duration(t.width * int64(n))
+	var slices []Slice
+	for i, tally := range merge(t.buckets, n) {
+		slices = append(slices, Slice{time.Unix(0, t.start).UTC().Add(time.Duration(i) * width), tally})
+	}
+	return slices, width
+}
