@@ -122,6 +122,10 @@ func changesPhase(d *side, id int32) bool {
 func (s *Session) examine(dir layout.Direction, frame []byte, at Stamp) bool {
 	d := &s.sides[dir]
 	if d.switching {
+		if s.sides[dir.Reverse()].missed {
+			d.search = &search{startKnown: true} // other orders may have been lost
+			return false
+		}
 		s.catchUp(dir, frame)
 	}
 	if s.rivals != nil {

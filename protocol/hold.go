@@ -1,7 +1,9 @@
 package protocol
 
 import (
+	"fmt"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/mcdump/mcdump/protocol/cfb8"
@@ -73,15 +75,16 @@ func (s *Session) reconsider() {
 func (s *Session) settle(final bool) {
 	b := s.backlog
 	v := no
-	if b.doubt == unknownSecret && s.rivals == nil {
-		v = s.unlock(final)
+	sent, intact := s.firstEncrypted()
+	if intact {
+		v = s.unlock(sent, final)
 	}
 	if v == no {
-		v = s.infer(final)
+		v = s.infer(intact, final)
 	}
 	switch {
 	case v == yes:
-	case b.doubt == unknownSecret && b.len() > 0 && (final || v == no && s.tracker.Keys.Len() == 0 && s.cannotGainKeys() && b.len() >= firstSample):
+	case b.doubt == unknownSecret && b.len() > 0 && (final || v == no && intact && b.len() >= firstSample && !s.tracker.Keys.Following()):
 		s.reportLocked("the connection is encrypted from here on")
 	case !final:
 	case b.doubt == unknownStart:
@@ -94,37 +97,40 @@ func (s *Session) settle(final bool) {
 	}
 }
 
-func (s *Session) cannotGainKeys() bool {
-	return !s.tracker.Keys.Following() && !s.tracker.Keys.HasServerKey()
+// firstEncrypted returns what the server has sent under the cipher, if it is all there and its version is known.
+func (s *Session) firstEncrypted() (sent []byte, intact bool) {
+	d, b := &s.sides[layout.Clientbound], s.backlog
+	intact = b.doubt == unknownSecret && s.rivals == nil && len(d.partial) == 0 && d.search == nil &&
+		len(b.bytes[layout.Clientbound]) > 0 && !slices.ContainsFunc(b.events, func(e event) bool { return e.gap })
+	return b.bytes[layout.Clientbound], intact
 }
 
 // unlock tries each secret on the server's first encrypted bytes, which must be login packets.
-// It answers no if the backlog lacks those.
-func (s *Session) unlock(final bool) verdict {
+func (s *Session) unlock(sent []byte, final bool) verdict {
 	d, t := &s.sides[layout.Clientbound], &s.tracker.trials
-	stretches := s.backlog.stretches(layout.Clientbound)
-	if len(stretches) == 0 || !stretches[0].first || len(d.partial) > 0 || d.search != nil {
-		return no
-	}
-	sent := stretches[0]
 	h := hypothesis{version: s.version, dir: layout.Clientbound, phase: d.phase}
-	rank := 0
+	rank, result := 0, no
 	try := func(key *cfb8.Key) verdict {
 		rank++
 		// Most wrong keys show in the first bytes, so the rest is decrypted only for those that pass.
-		for size := min(len(sent.bytes), cipherBlock); ; size = min(len(sent.bytes), size*16) {
-			sample := stretch{bytes: t.decrypt(key, sent.bytes[:size])}
+		for size := min(len(sent), cipherBlock); ; size = min(len(sent), size*16) {
+			sample := stretch{bytes: t.decrypt(key, sent[:size])}
 			w := t.walk(h, d.table, &sample, walkLimits{evidence: sureEvidence, frames: 64})
 			// The more keys are tried, the more it takes to rule out chance.
 			evidence := w.evidence - bits.Len(uint(rank))
 			switch {
-			case evidence >= lastEvidence || final && !w.refuted && size == len(sent.bytes) && evidence >= lastEvidence/3:
+			case evidence >= lastEvidence || final && !w.refuted && size == len(sent) && evidence >= lastEvidence/3:
 				return yes
 			case w.refuted || w.need == 0:
 				return no
-			case size == len(sent.bytes) && w.good > 0 && !final:
+			case size < len(sent):
+			case final:
+				return no
+			case w.good > 0:
 				return maybe
-			case size == len(sent.bytes):
+			default:
+				// The first frame has not all come, which is too little to stop trying the others.
+				result = maybe
 				return no
 			}
 		}
@@ -144,7 +150,7 @@ func (s *Session) unlock(final bool) verdict {
 			return maybe
 		}
 	}
-	return no
+	return result
 }
 
 // UseKey gives the shared secret to a session whose caller is a party to the connection, and so need
@@ -182,6 +188,9 @@ func (s *Session) reportLocked(what string) {
 	for candidate := range keys.Candidates(s.login.verifyToken, nil) {
 		meant = meant || candidate.Meant
 		break
+	}
+	if err := keys.RefreshError(); err != nil {
+		what += fmt.Sprintf(" (a line of the key log was unusable: %v)", err)
 	}
 	switch {
 	case meant:

@@ -42,7 +42,7 @@ type start struct {
 }
 
 // infer tries to read the backlog as it is and under each key, with every version still possible.
-func (s *Session) infer(final bool) verdict {
+func (s *Session) infer(allKeysTried, final bool) verdict {
 	b := s.backlog
 	prior := s.handler.Prior()
 	prior.Likely = prior.Likely || s.opened
@@ -58,8 +58,7 @@ func (s *Session) infer(final bool) verdict {
 	keys, rank := s.tracker.Keys, 0
 	for candidate := range keys.Candidates(s.login.verifyToken, s.login.encryptedSecret) {
 		if rank++; rank > fewKeys {
-			// Where the login was seen whole, unlock has tried them all.
-			if !prior.Likely || b.doubt == unknownSecret && !s.isDamaged(samples) {
+			if !prior.Likely || allKeysTried {
 				break
 			}
 			if !s.tracker.trials.showsZeros(candidate.Key, b.bytes) {
@@ -72,11 +71,6 @@ func (s *Session) infer(final bool) verdict {
 		}
 	}
 	return no
-}
-
-func (s *Session) isDamaged(samples [2][]stretch) bool {
-	sent := samples[layout.Clientbound]
-	return s.rivals != nil || len(sent) != 1 || !sent[0].first
 }
 
 // showsZeros reports whether a key makes zero bytes as common as they are in small packets.
@@ -96,7 +90,8 @@ func (s *Session) inferWith(key *cfb8.Key, samples [2][]stretch, prior Prior, fi
 		return no
 	}
 	best := slices.MaxFunc(fits, func(a, b fit) int { return cmp.Compare(a.evidence, b.evidence) })
-	if !s.isConvincing(best, prior.Likely, final) {
+	// Under a cipher, the clear packets that led up to it say nothing of the bytes after them.
+	if !s.isConvincing(best, prior.Likely, final) || best.encrypted && s.backlog.doubt == unknownSecret {
 		return no
 	}
 	// Versions differ a little in the evidence that they give for the same packets, so near ones tie.

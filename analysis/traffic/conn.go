@@ -98,8 +98,8 @@ func (c *Conn) Close() { must(c.TCP.Close(capture.Client, c.network.Now)) }
 // Handshake sends the first packet, with an intent of 1 for status or 2 for login.
 func (c *Conn) Handshake(g *Game, intent int) {
 	c.Send(g.Named(layout.Handshaking, layout.Serverbound, "set_protocol", codec.Fields{
-		"protocolVersion": codec.Number(g.Version.Protocol), "serverHost": codec.Text("mc.example.org"),
-		"serverPort": codec.Number(c.network.Server.Port()), "nextState": codec.Number(intent),
+		"protocolVersion": codec.Integer(g.Version.Protocol), "serverHost": codec.Text("mc.example.org"),
+		"serverPort": codec.Integer(c.network.Server.Port()), "nextState": codec.Integer(intent),
 	}))
 }
 
@@ -117,7 +117,7 @@ func (c *Conn) Login(g *Game, threshold int, secret *[16]byte) {
 		}
 	}
 	if def := g.Catalog.Table(g.Version, layout.Login, toClient).ByName("compress"); def != nil && threshold >= 0 {
-		c.Send(g.Make(def, codec.Fields{"threshold": codec.Number(threshold)}))
+		c.Send(g.Make(def, codec.Fields{"threshold": codec.Integer(threshold)}))
 		c.Threshold = [2]int{threshold, threshold}
 	}
 	success := g.Named(layout.Login, toClient, "success", name)
