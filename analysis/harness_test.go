@@ -62,22 +62,21 @@ type session struct {
 	playFrom int
 }
 
-func (s *session) dial(g *traffic.Game, how setup) *traffic.Conn {
+func (s *session) listen() *traffic.Conn {
 	conn := traffic.NewNetwork(s.tape.Add).Dial()
 	conn.OnSend = func(p traffic.Packet, start, end int) { s.sent[p.Def.Dir] = append(s.sent[p.Def.Dir], sent{p, start, end}) }
-	key := &secret
-	if !how.encrypted {
-		key = nil
-	}
-	conn.Login(g, how.threshold, key)
-	s.playFrom = len(s.tape)
 	return conn
 }
 
 // play makes a session of about so many packets.
 func play(g *traffic.Game, how setup, packets int) *session {
 	s := new(session)
-	conn := s.dial(g, how)
+	conn, key := s.listen(), &secret
+	if !how.encrypted {
+		key = nil
+	}
+	conn.Login(g, how.threshold, key)
+	s.playFrom = len(s.tape)
 	for len(s.sent[0])+len(s.sent[1]) < packets {
 		conn.Tick(g, how.perWrite)
 	}

@@ -33,9 +33,12 @@ var usual = [2]map[string]int{
 	},
 }
 
+// Seed returns a generator that always gives the same numbers.
+func Seed(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
 // NewGame returns a Game whose pools hold random packets in a real session's proportions.
 func NewGame(catalog *codec.Catalog, protocolNumber int32, seed uint64) *Game {
-	g := &Game{Catalog: catalog, Version: catalog.Layouts.Version(protocolNumber), Rand: rand.New(rand.NewPCG(seed, 0))}
+	g := &Game{Catalog: catalog, Version: catalog.Layouts.Version(protocolNumber), Rand: Seed(seed)}
 	const rounds = 10
 	for _, dir := range layout.Directions {
 		table := catalog.Table(g.Version, layout.Play, dir)
