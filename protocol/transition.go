@@ -86,14 +86,16 @@ func (s *Session) catchUp(dir layout.Direction, frame []byte) {
 		_, asked := s.login.queries[messageID(packet)]
 		return packet.Err == nil && (p.state == next.state || packet.Role() == layout.LoginAnswer && asked)
 	}
-	halfway := phase{d.state, next.compressed}
-	switch {
-	case fits(halfway):
-		s.enter(dir, halfway)
-		d.switching = halfway != next
-	case halfway == d.phase || !fits(d.phase):
-		s.enter(dir, next)
+	// An order may have changed the state, compression or both, and the sender may have heard either.
+	heard := next
+	for _, p := range [...]phase{{d.state, next.compressed}, next, d.phase, {next.state, d.compressed}} {
+		if fits(p) {
+			heard = p
+			break
+		}
 	}
+	s.enter(dir, heard)
+	d.switching = heard != next
 }
 
 // mayHideEncryption reports whether a gap could hold the packet that turns the cipher on.

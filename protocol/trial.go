@@ -114,7 +114,7 @@ type walk struct {
 	refuted, encrypted bool
 	// need is how long the bytes must grow for the walk to get further, if it reached their end.
 	need int
-	// names is a hash of the packets' names, and kinds counts the different ones.
+	// names is a hash of the packets' names, and kinds counts the different ones of more than two bytes.
 	names uint64
 	kinds int
 	// last is the phase that the walk ended in.
@@ -175,8 +175,9 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 		case *word&bit != 0:
 			evidence = min(evidence, evidence*2/3)
 		default:
-			*word |= bit
-			w.kinds++
+			if *word |= bit; len(data) > 2 {
+				w.kinds++
+			}
 		}
 		recent = [2][]byte{body, recent[0]}
 		w.good++

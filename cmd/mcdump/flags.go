@@ -49,7 +49,7 @@ type layoutFlags struct {
 func (f *layoutFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.protocol, "protocol", "", "use the layouts of this `VERSION`, such as 1.20.1 or 763")
-	flags.StringArrayVar(&f.layouts, "layouts", nil, "add the layouts in `FILE` (repeatable)")
+	registerLayouts(cmd, &f.layouts)
 	flags.IntVar(&f.maxPacketSize, "max-packet-size", protocol.DefaultMaxPacketSize>>20, "refuse a packet that inflates to more than this many `MiB`")
 }
 
@@ -85,7 +85,6 @@ func (f *captureFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.keyLogs, "keylog", nil, "try the secrets in this key log `FILE` (repeatable)")
 	flags.StringArrayVar(&f.serverKeys, "server-key", nil, "recover secrets with the server's RSA key in `FILE` (repeatable)")
 	flags.UintSliceVar(&f.ports, "port", nil, "look only at this `PORT`, and expect a server there (repeatable)")
-	flags.Lookup("port").DefValue = ""
 }
 
 func (f *captureFlags) options() (options analysis.Options, err error) {

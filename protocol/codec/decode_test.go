@@ -14,8 +14,8 @@ import (
 	"github.com/mcdump/mcdump/protocol/layout"
 )
 
-func programOf(t *testing.T, state layout.State, name string, set *layout.Set) *codec.Program {
-	program, err := codec.NewCatalog(set).Table(set.Version(769), state, layout.Clientbound).ByName(name).Program()
+func clientbound(t *testing.T, name string, set *layout.Set) *codec.Program {
+	program, err := codec.NewCatalog(set).Table(set.Version(769), layout.Play, layout.Clientbound).ByName(name).Program()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestFailuresKeepWhatWasRead(t *testing.T) {
 	} {
 		data, _ := hex.DecodeString(strings.ReplaceAll(c.bytes, " ", ""))
 		var tree codec.Tree
-		if tree.Decode(programOf(t, layout.Play, c.packet, layout.Builtin()), data, 0) {
+		if tree.Decode(clientbound(t, c.packet, layout.Builtin()), data, 0) {
 			t.Fatalf("%s %s decodes", c.packet, c.bytes)
 		}
 		got := *tree.Err()
@@ -61,10 +61,10 @@ func TestLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	var tree codec.Tree
-	if tree.Decode(programOf(t, layout.Play, "deep", set), []byte(strings.Repeat("\x01", 1000)), 0) || tree.Err().Kind != codec.TooDeep {
+	if tree.Decode(clientbound(t, "deep", set), []byte(strings.Repeat("\x01", 1000)), 0) || tree.Err().Kind != codec.TooDeep {
 		t.Errorf("deep nesting gives %v", tree.Err())
 	}
-	if tree.Decode(programOf(t, layout.Play, "many", set), []byte("\xff\xff\xff\xff\x07"), 0) || tree.Err().Kind != codec.TooManyValues {
+	if tree.Decode(clientbound(t, "many", set), []byte("\xff\xff\xff\xff\x07"), 0) || tree.Err().Kind != codec.TooManyValues {
 		t.Errorf("two billion empty values give %v", tree.Err())
 	}
 }

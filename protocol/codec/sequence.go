@@ -47,11 +47,9 @@ func (t *Tree) count(of *length, l labelIndex) (count, prefix int, ok bool) {
 
 func (t *Tree) readBytes(o *op, index opIndex, l labelIndex) bool {
 	if o.length.kind == layout.UntilByte {
-		size := bytes.IndexByte(t.data[t.at:], byte(o.length.n))
-		if size < 0 {
-			return t.fail(missingBytes, l, 1)
-		}
-		t.leaf(index, l, size+1, span(size, t.at))
+		// The last of several may go without its closing byte, as in a list of plugin channels.
+		text, after, _ := bytes.Cut(t.data[t.at:], []byte{byte(o.length.n)})
+		t.leaf(index, l, len(t.data)-t.at-len(after), span(len(text), t.at))
 		return true
 	}
 	size, prefix, ok := t.count(&o.length, l)

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/analysis/stats"
+	"github.com/mcdump/mcdump/render"
+)
+
+func init() { commands = append(commands, newStatsCommand) }
+
+type statsCommand struct {
+	decoding   captureFlags
+	selection  selectFlags
+	by, format choice
+	top        int
+	collector  *stats.Collector
+}
+
+func newStatsCommand() *cobra.Command {
+	c := &statsCommand{collector: stats.NewCollector()}
+	cmd := &cobra.Command{
+		Use:   "stats FILE...",
+		Short: "Show what the bandwidth goes to",
+		Long: `Count packets, bytes on the wire and inflated bytes, with their share and rate.
+The overview shows a timeline and the largest packets, connections and plugin channels.`,
+		Example: `  mcdump stats game.pcap
+  mcdump stats --by player --dir clientbound game.pcap
+  mcdump stats --by packet --format json game.pcap
+  sudo mcdump stats -i eth0`,
+		Args: needFiles,
+		RunE: c.run,
+	}
+	c.decoding.register(cmd)
+	c.selection.register(cmd)
+	c.by.register(cmd, "by", "what the rows are", string(render.Overview), string(render.ByPacket), string(render.ByPlayer),
+		string(render.ByConnection), string(render.ByChannel), string(render.ByTime))
+	c.format.register(cmd, "format", "output format", "table", "json")
+	cmd.Flags().IntVar(&c.top, "top", 0, "show only the first `N` rows of a table")
+	return cmd
+}
+
+func (c *statsCommand) run(_ *cobra.Command, paths []string) error {
+	if c.top < 0 {
+		return errors.New("--top cannot be negative")
+	}
+	options, err := c.decoding.options()
+	if err != nil {
+		return err
+	}
+	if err := c.selection.apply(&options); err != nil {
+		return err
+	}
+	return withFiles(paths, false, func(input analysis.Input) error {
+		summary, err := c.collector.Run(input, options)
+		if err == nil {
+			err = c.write(os.Stdout)
+		}
+		if err == nil {
+			fmt.Fprintln(os.Stderr, render.Summary(summary, options))
+		}
+		return err
+	})
+}
+
+func (c *statsCommand) write(out io.Writer) error {
+	write := render.Stats
+	if c.format.value == "json" {
+		write = render.StatsJSON
+	}
+	return write(out, c.collector.Report(render.TimelineSlices), render.Grouping(c.by.value), c.top)
+}
