@@ -20,6 +20,9 @@ const (
 	// A reading needs leastEvidence, which a field that takes any bytes does not give.
 	leastEvidence = 5
 	maxNamed      = 3
+	// Short packets fit many layouts by chance. Such a fit counts only in a version or at an ID that is near,
+	// or before the sender's version is established by so many packets.
+	near, established = 3, 30
 )
 
 // isEnforced reports whether the receiver checks the size of deflated packets.
@@ -79,7 +82,7 @@ func (d *doctor) diagnose(p *protocol.Packet, sender *side) (causes []Cause) {
 		return causes
 	}
 	add("other_state", d.inOtherState(p, sender))
-	add("other_version", d.underOtherVersions(p))
+	add("other_version", d.underOtherVersions(p, sender))
 	add("other_id", d.asOtherIDs(p))
 	if packets := p.Table.Packets; p.Def == nil && len(packets) > 0 {
 		add("modded_id", fmt.Sprintf("the game's IDs end at 0x%02x here, so this may be a mod's own packet; --layouts can describe it", packets[len(packets)-1].ID))
@@ -123,7 +126,7 @@ func (d *doctor) inOtherState(p *protocol.Packet, sender *side) string {
 }
 
 // underOtherVersions names the nearest run of versions in which the same bytes are one packet.
-func (d *doctor) underOtherVersions(p *protocol.Packet) string {
+func (d *doctor) underOtherVersions(p *protocol.Packet, sender *side) string {
 	type run struct {
 		first, last *layout.Version
 		name        string
@@ -151,6 +154,9 @@ func (d *doctor) underOtherVersions(p *protocol.Packet) string {
 		return ""
 	}
 	best := slices.MinFunc(runs, func(a, b run) int { return cmp.Compare(a.distance, b.distance) })
+	if best.distance > near && sender.sinceChange > established {
+		return ""
+	}
 	return fmt.Sprintf("the bytes decode whole as %s of %s: the sender may speak that version", best.name, layout.Range(best.first, best.last))
 }
 
@@ -166,10 +172,13 @@ func (d *doctor) asOtherIDs(p *protocol.Packet) string {
 			matches = append(matches, match{&p.Table.Packets[i], evidence})
 		}
 	}
+	distance := func(m match) int64 { return max(int64(m.def.ID)-int64(p.ID), int64(p.ID)-int64(m.def.ID)) }
+	if len(matches) > 2*maxNamed {
+		matches = slices.DeleteFunc(matches, func(m match) bool { return distance(m) > near })
+	}
 	if len(matches) == 0 {
 		return ""
 	}
-	distance := func(m match) int64 { return max(int64(m.def.ID)-int64(p.ID), int64(p.ID)-int64(m.def.ID)) }
 	slices.SortStableFunc(matches, func(a, b match) int {
 		return cmp.Or(cmp.Compare(b.evidence, a.evidence), cmp.Compare(distance(a), distance(b)))
 	})
