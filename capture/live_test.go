@@ -66,3 +66,16 @@ func TestFindInterface(t *testing.T) {
 	_, err := findInterface(interfaces, "4")
 	wantError(t, err, `no interface "4"; there are: eth0, `)
 }
+
+func TestAddHost(t *testing.T) {
+	filter := Filter{Ports: []uint16{1, 2}}
+	for _, host := range []string{" 192.0.2.1 ", "[2001:db8::1]", "198.51.100.7/24", "fe80::1%eth0"} {
+		must(t, filter.AddHost(t.Context(), host))
+	}
+	if got, want := filter.String(), "TCP on port 1 or 2 with 192.0.2.1 or 2001:db8::1 or 198.51.100.0/24 or fe80::1"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	for _, host := range []string{"", "192.0.2.1:25565", "192.0.2.0/33"} {
+		wantError(t, filter.AddHost(t.Context(), host), "is not an address")
+	}
+}

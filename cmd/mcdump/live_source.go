@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/capture"
+	"github.com/mcdump/mcdump/render"
+)
+
+// interfaceFlags say what to capture, for every command that can read an interface.
+type interfaceFlags struct {
+	name        string
+	hosts       []string
+	duration    time.Duration
+	savePath    string
+	promiscuous bool
+	bufferMiB   int
+}
+
+func (f *interfaceFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVarP(&f.name, "interface", "i", "", "capture on the interface with this `NAME` or number, as mcdump live -D lists them")
+	flags.StringSliceVar(&f.hosts, "host", nil, "capture only to and from this `HOST`: a name, an address or a network (repeatable)")
+	flags.DurationVar(&f.duration, "duration", 0, "stop capturing after this `TIME`, such as 30s or 5m")
+	flags.StringVarP(&f.savePath, "write", "w", "", "save the captured TCP segments to this pcapng `FILE`")
+	flags.BoolVar(&f.promiscuous, "promiscuous", false, "capture frames meant for other hosts too, as on a mirror port")
+	flags.IntVar(&f.bufferMiB, "buffer", capture.DefaultBufferSize>>20, "let the kernel hold this many `MiB` before it drops packets")
+}
+
+func (f *interfaceFlags) liveOptions(ctx context.Context, ports []uint16) (capture.LiveOptions, error) {
+	const mostMiB = 2047
+	options := capture.LiveOptions{
+		Interface: f.name, Filter: capture.Filter{Ports: ports}, Promiscuous: f.promiscuous, BufferSize: f.bufferMiB << 20,
+	}
+	switch {
+	case f.bufferMiB < 1 || f.bufferMiB > mostMiB:
+		return options, fmt.Errorf("--buffer must be from 1 to %d MiB", mostMiB)
+	case f.duration < 0:
+		return options, errors.New("--duration cannot be negative")
+	case f.savePath == "-":
+		return options, errors.New("-w needs a file, since standard output holds the results")
+	}
+	return options, each(f.hosts, func(host string) error { return options.Filter.AddHost(ctx, host) })
+}
+
+// withInterface starts a capture and passes it on as an input, which ends when ctx does, on Ctrl-C
+// or SIGTERM, or after --duration. It says on standard error what it captures, and how that went.
+func (f *interfaceFlags) withInterface(ctx context.Context, ports []uint16, use func(analysis.Input) error) error {
+	options, err := f.liveOptions(ctx, ports)
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilInterrupted(ctx)
+	defer stop()
+	live, err := capture.Listen(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer live.Close()
+	var saved *capture.Writer
+	if f.savePath != "" {
+		if saved, err = capture.Create(f.savePath); err != nil {
+			return err
+		}
+		live.SaveTo(saved)
+	}
+	if f.duration > 0 {
+		defer time.AfterFunc(f.duration, stop).Stop()
+	}
+	fmt.Fprintf(os.Stderr, "listening on %s for %v\n", live.Interface(), &options.Filter)
+
+	var reading sync.Mutex // use may return while its input runs on another goroutine
+	err = use(func(q *analysis.Sequencer) error {
+		reading.Lock()
+		defer reading.Unlock()
+		return analysis.FromCapture(attendedSource{live, q, stop})(q)
+	})
+	stop()
+	reading.Lock()
+	defer reading.Unlock()
+	fmt.Fprintf(os.Stderr, "%s captured, %d dropped by the kernel\n", render.Count(live.Records(), "TCP segment"), live.Dropped())
+	if saved != nil {
+		if closeErr := saved.Close(); closeErr != nil {
+			return closeErr
+		}
+	}
+	return err
+}
+
+// untilInterrupted turns the signals that would end the program into an orderly stop. A second one
+// ends it at once.
+func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
+	signal.Ignore(syscall.SIGPIPE)
+	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		stopping = append(stopping, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, stopping...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// An attendedSource stops when its run wants no more, and not only at the next packet after that.
+type attendedSource struct {
+	*capture.Live
+	run  *analysis.Sequencer
+	stop func()
+}
+
+func (s attendedSource) OnWait(wait func(time.Time)) {
+	s.Live.OnWait(func(now time.Time) {
+		if wait(now); s.run.Stopped() {
+			s.stop()
+		}
+	})
+}
