@@ -24,6 +24,9 @@ func (e *expander) annotator(view meaning.View) codec.Annotator {
 }
 
 func (e *expander) appendKeys(dst []byte, parent, member codec.Value) []byte {
+	if member.Meaning() == meaning.Packed {
+		return dst
+	}
 	if meaning.IsChunk(member) {
 		contents, err := e.view.Chunk(parent, member)
 		if dst = appendArray(dst, "columns", contents.Columns, appendColumn); err != nil {

@@ -39,7 +39,7 @@ func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 	}
 	dst = w.appendMembers(dst, p.Fields)
 	if p.Payload.Kind() != codec.Absent {
-		dst = w.appendValue(w.appendName(dst, "payload"), p.Fields, p.Payload)
+		dst = w.appendValue(w.appendName(dst, "payload"), p.Payload)
 	}
 	if p.PayloadErr != nil {
 		dst = w.style.paint(append(dst, ' '), yellow, "(not the channel's layout: "+Escape(p.PayloadErr.Error())+")")
@@ -54,7 +54,7 @@ func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 
 func (w *inline) appendHandshake(dst []byte, r *analysis.Record) []byte {
 	for field := range r.Packet.Fields.Children() {
-		if dst = w.appendValue(w.appendName(dst, field.Name()), r.Packet.Fields, field); field.Name() == "protocolVersion" {
+		if dst = w.appendValue(w.appendName(dst, field.Name()), field); field.Name() == "protocolVersion" {
 			dst = append(append(append(dst, " ("...), r.Packet.Table.Version.Name()...), ')')
 		}
 	}
@@ -73,26 +73,33 @@ func (w *inline) appendMembers(dst []byte, object codec.Value) []byte {
 		if len(dst) > w.end {
 			return append(dst, " …"...)
 		}
-		if field.Kind() != codec.Absent {
-			dst = w.appendValue(w.appendName(dst, field.Name()), object, field)
+		switch kind := field.Kind(); {
+		case kind == codec.Absent:
+		case field.Meaning() != "":
+			dst = w.appendMeaning(w.appendName(dst, field.Name()), object, field)
+		case kind == codec.Int: // most fields are, and this spares copying them
+			dst = jsontext.AppendInt(w.appendName(dst, field.Name()), field.Int())
+		default:
+			dst = w.appendValue(w.appendName(dst, field.Name()), field)
 		}
 	}
 	return dst
 }
 
-// appendValue appends a value with its name in brackets, or a chat component as its text.
-func (w *inline) appendValue(dst []byte, parent, v codec.Value) []byte {
-	if v.Meaning() == "" {
-		return w.appendRaw(dst, parent, v)
+// appendMeaning appends a value with its name in brackets, or a chat component as its text.
+func (w *inline) appendMeaning(dst []byte, parent, v codec.Value) []byte {
+	if v.Meaning() == meaning.Packed {
+		start, end := v.Span()
+		return appendOpaque(dst, end-start)
 	}
 	var known bool
 	if w.text, known = w.view.AppendName(w.text[:0], parent, v); !known {
-		return w.appendRaw(dst, parent, v)
+		return w.appendValue(dst, v)
 	}
 	if v.Meaning() == meaning.Chat {
 		return w.appendString(dst, w.text)
 	}
-	dst = append(w.appendRaw(dst, parent, v), ' ')
+	dst = append(w.appendValue(dst, v), ' ')
 	start := len(dst)
 	dst = w.appendString(dst, w.text)
 	if dst[start] = '('; dst[len(dst)-1] == '"' {
@@ -101,12 +108,16 @@ func (w *inline) appendValue(dst []byte, parent, v codec.Value) []byte {
 	return append(dst, ')')
 }
 
+func appendOpaque(dst []byte, size int) []byte {
+	return append(appendSize(append(dst, '<'), int64(size)), '>')
+}
+
 func (w *inline) appendString(dst, text []byte) []byte {
 	const shownText = 64
 	return cut(jsontext.AppendString(dst, text), max(w.end, len(dst)+shownText))
 }
 
-func (w *inline) appendRaw(dst []byte, parent, v codec.Value) []byte {
+func (w *inline) appendValue(dst []byte, v codec.Value) []byte {
 	start := len(dst)
 	switch v.Kind() {
 	case codec.Int, codec.Long:
@@ -118,10 +129,10 @@ func (w *inline) appendRaw(dst []byte, parent, v codec.Value) []byte {
 		dst[start] = '{'
 		return append(dst, '}')
 	case codec.List:
-		return w.appendList(dst, parent, v)
+		return w.appendList(dst, v)
 	case codec.Bytes:
 		if v.Len() > shownBytes || v.Len() == 0 {
-			return append(appendSize(append(dst, '<'), int64(v.Len())), '>')
+			return appendOpaque(dst, v.Len())
 		}
 		return jsontext.AppendHex(dst, v.Bytes())
 	case codec.String, codec.NBT:
@@ -133,7 +144,7 @@ func (w *inline) appendRaw(dst []byte, parent, v codec.Value) []byte {
 	return dst
 }
 
-func (w *inline) appendList(dst []byte, parent, list codec.Value) []byte {
+func (w *inline) appendList(dst []byte, list codec.Value) []byte {
 	dst = append(dst, '[')
 	shown := 0
 	for element := range list.Children() {
@@ -143,7 +154,11 @@ func (w *inline) appendList(dst []byte, parent, list codec.Value) []byte {
 		if shown == shownElements || len(dst) > w.end {
 			return append(jsontext.AppendInt(append(dst, "… "...), int64(list.Len()-shown)), " more]"...)
 		}
-		dst = w.appendValue(dst, parent, element)
+		if element.Meaning() != "" {
+			dst = w.appendMeaning(dst, list, element)
+		} else {
+			dst = w.appendValue(dst, element)
+		}
 		shown++
 	}
 	return append(dst, ']')

@@ -12,8 +12,13 @@ import (
 	"github.com/mcdump/mcdump/protocol/codec"
 )
 
-// Chat is the meaning of a chat component.
-const Chat = "chat"
+// The meanings that are shown in a way of their own.
+const (
+	// Chat marks a chat component.
+	Chat = "chat"
+	// Packed marks a mass of numbers, such as a heightmap, that says nothing at a glance. It has no name.
+	Packed = "packed"
+)
 
 // A View is what is known at one packet. It never changes, and is safe for concurrent use.
 // The zero View has no names, but reads chat components and chunks.
@@ -37,7 +42,7 @@ func protocolOf(c *protocol.Context) int32 {
 }
 
 // AppendName appends what a value stands for, unescaped, and reports whether that is known: a name,
-// a component's text or a chunk's summary. The parent is the nearest object that holds the value.
+// a component's text or a chunk's summary. The parent is what holds the value.
 func (v View) AppendName(dst []byte, parent, value codec.Value) ([]byte, bool) {
 	switch meaning, kind := value.Meaning(), value.Kind(); {
 	case meaning == "":

@@ -96,7 +96,7 @@ func (t table) rowsOf(r release) ([]row, error) {
 			if texts[record.ID] != "" {
 				return nil, fmt.Errorf("%s has two %s with ID %d", filepath.Base(r.directories[t.kind]), t.name, record.ID)
 			}
-			texts[record.ID] = text
+			texts[record.ID] = strings.TrimRight(text, "}_") // stray in a few names
 		}
 	}
 	var rows []row
