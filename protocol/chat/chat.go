@@ -18,8 +18,8 @@ const (
 	// MaxSize bounds a text, but for its ellipsis.
 	MaxSize  = 32 << 10
 	maxDepth = 64
-	// maxWork bounds the bytes of components visited, since a translation can repeat its arguments.
-	maxWork = 16 << 20
+	// visitCost is what each part of a component takes from the budget, besides its size.
+	visitCost = 16
 )
 
 // Text returns the text of a JSON component. What is not JSON is taken as the text itself.
@@ -33,7 +33,7 @@ func ValueText(field codec.Value) string { return string(AppendValueText(nil, fi
 
 // AppendText appends what Text returns.
 func AppendText(dst, component []byte) []byte {
-	w := newWriter(dst)
+	w := newWriter(dst, len(component))
 	if trimmed := bytes.TrimSpace(component); json.Valid(trimmed) {
 		w.component(node{json: trimmed}, 0)
 	} else {
@@ -44,8 +44,9 @@ func AppendText(dst, component []byte) []byte {
 
 // AppendTagText appends what TagText returns.
 func AppendTagText(dst []byte, component nbt.Tag) []byte {
-	w := newWriter(dst)
-	w.component(node{tag: component}, 0)
+	root := node{tag: component}
+	w := newWriter(dst, root.size())
+	w.component(root, 0)
 	return w.finish()
 }
 
@@ -64,11 +65,15 @@ func AppendValueText(dst []byte, field codec.Value) []byte {
 type writer struct {
 	out []byte
 	// end is the length at which out is full.
-	end, work int
-	cut       bool
+	end int
+	// budget bounds the bytes visited, since translations can repeat their arguments without end.
+	budget int
+	cut    bool
 }
 
-func newWriter(dst []byte) writer { return writer{out: dst, end: len(dst) + MaxSize} }
+func newWriter(dst []byte, size int) writer {
+	return writer{out: dst, end: len(dst) + MaxSize, budget: 2 * maxDepth * (size + visitCost)}
+}
 
 func (w *writer) finish() []byte {
 	if len(w.out) > w.end {
@@ -94,11 +99,10 @@ func (w *writer) literal(text []byte) {
 }
 
 func (w *writer) component(n node, depth int) {
-	if w.cut = w.cut || depth > maxDepth || w.work > maxWork || len(w.out) > w.end; w.cut {
+	if w.cut = w.cut || depth > maxDepth || w.budget < 0 || len(w.out) > w.end; w.cut {
 		return
 	}
-	const visitCost = 16
-	w.work += visitCost + n.size()
+	w.budget -= visitCost + n.size()
 	switch {
 	case n.isObject():
 		w.object(n, depth+1)

@@ -11,8 +11,8 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-// maxInflated is room for a bulk packet of over 300 of the largest columns; the game sends five.
-const maxInflated = 64 << 20
+// maxInflated is room for 80 of the largest columns.
+const maxInflated = 16 << 20
 
 func inflate(d Data) ([]byte, error) {
 	if len(d.Bytes) == 0 {
@@ -41,11 +41,8 @@ func (r *reader) arraySections(h *Header) []Section {
 	} else {
 		low, meta = r.take(count*sectionBlocks), r.take(count*nibbles)
 	}
-	if r.err != nil {
-		return nil
-	}
 	r.take(count * r.lightSize())
-	if high = r.take(bits.OnesCount16(h.AddMask) * nibbles); r.err != nil && h.AddMask != 0 {
+	if high = r.take(bits.OnesCount16(h.AddMask) * nibbles); r.err != nil {
 		return nil
 	}
 	var sections []Section
@@ -65,7 +62,11 @@ func (r *reader) arraySections(h *Header) []Section {
 				states[i] = nibble(add, i)<<12 | int32(low[at])<<4 | nibble(meta, at)
 			}
 		}
-		sections = append(sections, Section{Index: index, Blocks: tally(states[:])})
+		section := Section{Index: index, Blocks: tally(states[:])}
+		if !r.admit(section) {
+			break
+		}
+		sections = append(sections, section)
 	}
 	return sections
 }

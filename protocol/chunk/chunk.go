@@ -28,6 +28,9 @@ const (
 const (
 	// MaxSections is more than the tallest world has.
 	MaxSections = 256
+	// MaxColumns and maxEntries bound what one packet expands to. The game sends ten columns at most.
+	MaxColumns = 1024
+	maxEntries = 1 << 20
 
 	sectionBlocks, sectionBiomes, columnBiomes = 4096, 64, 256
 	// nibbles is the size of an array with four bits for each block.
@@ -124,7 +127,8 @@ func (d Data) Read() (Contents, error) {
 }
 
 func (d Data) read(sky bool) (Contents, error) {
-	r := reader{format: d.Format, rest: d.Bytes, sky: sky}
+	r := d.reader()
+	r.sky = sky
 	var contents Contents
 	for _, header := range d.Headers {
 		contents.Columns = append(contents.Columns, r.column(header))
@@ -142,7 +146,8 @@ func (d Data) read(sky bool) (Contents, error) {
 // Count returns how many sections there are and, from 1.14, how many of their blocks the server says
 // are not air. It is much quicker than Read, and checks less.
 func (d Data) Count() (sections, blocks int, err error) {
-	r := reader{format: d.Format, rest: d.Bytes, skim: true}
+	r := d.reader()
+	r.skim = true
 	for i := range d.Headers {
 		if d.Format < V1_14 {
 			r.sections += d.Headers[i].masked()
@@ -162,6 +167,23 @@ type reader struct {
 	// skim passes over the containers, and leaves only the counts.
 	skim             bool
 	sections, blocks int
+	entries          int
+}
+
+func (d Data) reader() reader {
+	r := reader{format: d.Format, rest: d.Bytes}
+	if len(d.Headers) > MaxColumns {
+		r.fail(fmt.Errorf("the columns are over the limit of %d", MaxColumns))
+	}
+	return r
+}
+
+// admit counts a section's entries, and reports whether it is good to keep.
+func (r *reader) admit(s Section) bool {
+	if r.entries += len(s.Blocks) + len(s.Biomes); r.entries > maxEntries {
+		r.fail(fmt.Errorf("the palettes are over the limit of %d entries", maxEntries))
+	}
+	return r.err == nil
 }
 
 func (r *reader) fail(err error) {

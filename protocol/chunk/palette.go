@@ -25,7 +25,7 @@ func (r *reader) paletteSections(h *Header) (sections []Section) {
 			break
 		}
 		section := r.section(index)
-		if r.err != nil {
+		if !r.admit(section) {
 			r.err = fmt.Errorf("section %d: %w", index, r.err)
 			break
 		}

@@ -55,7 +55,9 @@ func (v View) chunkData(packet, value codec.Value) chunk.Data {
 	data := chunk.Data{Format: format, Bytes: value.Bytes()}
 	bulk := packet.Field("meta")
 	for column := range bulk.Children() {
-		data.Headers = append(data.Headers, v.header(column, true))
+		if data.Headers = append(data.Headers, v.header(column, true)); len(data.Headers) > chunk.MaxColumns {
+			break
+		}
 	}
 	if bulk.Kind() == codec.Absent {
 		data.Headers = []chunk.Header{v.header(packet, packet.Field("groundUp").Bool())}
@@ -82,7 +84,7 @@ func (v View) header(column codec.Value, full bool) chunk.Header {
 func (v View) appendSummary(dst []byte, packet, value codec.Value) []byte {
 	data := v.chunkData(packet, value)
 	sections, blocks, err := data.Count()
-	if len(data.Headers) != 1 {
+	if len(data.Headers) != 1 && err == nil {
 		dst = append(appendCount(dst, len(data.Headers), " column"), ", "...)
 	}
 	switch dst = appendCount(dst, sections, " section"); {

@@ -45,6 +45,7 @@ func (t *Tracker) Split(decoder *protocol.Decoder, run *protocol.Run, yield func
 	if t.view.protocol = 0; !t.modded {
 		t.view.protocol = protocolOf(&run.Context)
 	}
+	t.playing = t.playing || run.Table.State == layout.Play && run.Table.Dir == layout.Clientbound
 	frames := run.Bytes
 	for rest := frames; run.Table.Dir == layout.Clientbound; {
 		if rest = skipPlain(&run.Context, rest); len(rest) == 0 {
@@ -95,7 +96,9 @@ func (t *Tracker) follow(decoder *protocol.Decoder, c *protocol.Context, frames 
 	case "entity_metadata":
 		t.view.entity = t.entities[id]
 	case "spawn_entity":
-		t.spawn(id, p.Fields.Field("type"))
+		if entityType := p.Fields.Field("type"); entityType.Kind() == codec.Int {
+			t.remember(id, int32(entityType.Int()))
+		}
 	case "named_entity_spawn":
 		t.spawnNamed(id, "player")
 	case "spawn_entity_experience_orb":
@@ -107,7 +110,7 @@ func (t *Tracker) follow(decoder *protocol.Decoder, c *protocol.Context, frames 
 	case "registry_data":
 		t.takeRegistries(p.Fields)
 	case "login":
-		t.entities, t.self, t.playing = nil, id, true
+		t.entities, t.self = nil, id
 		t.spawnNamed(id, "player")
 		t.enter(p.Fields)
 	case "respawn":
@@ -121,18 +124,12 @@ func (t *Tracker) follow(decoder *protocol.Decoder, c *protocol.Context, frames 
 	return rest
 }
 
-func (t *Tracker) spawn(id int32, entityType codec.Value) {
-	if entityType.Kind() == codec.Int {
-		t.remember(id, int32(entityType.Int()))
-	}
-}
-
 func (t *Tracker) spawnNamed(id int32, entityType string) {
 	t.remember(id, int32(slices.Index(entities.of(t.view.protocol).rows, entityType)))
 }
 
 func (t *Tracker) remember(id, entityType int32) {
-	if len(t.entities) == maxEntities || t.entities == nil {
+	if len(t.entities) >= maxEntities || t.entities == nil {
 		t.forgetEntities()
 	}
 	t.entities[id] = entityType + 1

@@ -1,0 +1,265 @@
+package chunk
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// A composer writes random chunk data bit by bit, and keeps what reading it should give.
+type composer struct {
+	*rand.Rand
+	format Format
+	sky    bool
+	out    []byte
+}
+
+// pick returns random indexes into as many distinct, ascending IDs as there are kinds, and their counts.
+func (c *composer) pick(places, kinds, idLimit int) (indexes []int, entries []Entry) {
+	for i := range kinds {
+		entries = append(entries, Entry{ID: int32(i*(idLimit/kinds) + c.IntN(idLimit/kinds))})
+	}
+	for i := range places {
+		index := c.IntN(kinds)
+		if i < kinds {
+			index = i
+		}
+		indexes = append(indexes, index)
+		entries[index].Count++
+	}
+	return indexes, entries
+}
+
+func (c *composer) light(sections int) {
+	if c.sky {
+		sections *= 2
+	}
+	c.out = append(c.out, bytes.Repeat([]byte{0xff}, sections*nibbles)...)
+}
+
+func (c *composer) container(places, width int, direct bool) []Entry {
+	indexes, entries := c.pick(places, min(1<<width, 50), 1<<max(width, 6))
+	c.out = append(c.out, byte(width))
+	switch {
+	case direct && c.format < V1_13:
+		c.out = append(c.out, 0)
+	case !direct && width > 0:
+		c.out = wire.AppendVarInt(c.out, int32(len(entries)))
+	}
+	for i := 0; i < len(entries) && !direct; i++ {
+		c.out = wire.AppendVarInt(c.out, entries[i].ID)
+	}
+	var longs []uint64
+	at := 0
+	for _, value := range indexes {
+		if direct {
+			value = int(entries[value].ID)
+		}
+		if c.format >= V1_16 && at%64+width > 64 {
+			at += 64 - at%64
+		}
+		for bit := range width {
+			if at/64 == len(longs) {
+				longs = append(longs, 0)
+			}
+			longs[at/64] |= uint64(value>>bit&1) << (at % 64)
+			at++
+		}
+	}
+	if c.format < V1_21_5 {
+		c.out = wire.AppendVarInt(c.out, int32(len(longs)))
+	}
+	c.out, _ = binary.Append(c.out, binary.BigEndian, longs)
+	return entries
+}
+
+func (c *composer) palettes(indexes []int) (sections []Section) {
+	for i, index := range indexes {
+		if c.format >= V1_14 {
+			c.out = append(c.out, 0, 100)
+		}
+		if c.format >= V26_1 {
+			c.out = append(c.out, 0, 7)
+		}
+		width := []int{4, 5, 8, 13, 15, 16, 0}[i]
+		section := Section{Index: index, Blocks: c.container(sectionBlocks, width, width > 8)}
+		if c.format < V1_14 {
+			c.light(1)
+		}
+		if c.format >= V1_18 {
+			width = []int{0, 1, 2, 3, 6, 7, 0}[i]
+			section.Biomes = c.container(sectionBiomes, width, width > 3)
+		}
+		sections = append(sections, section)
+	}
+	return sections
+}
+
+func (c *composer) arrays(h *Header, indexes []int) (sections []Section) {
+	var blocks, meta, add []byte
+	for i, index := range indexes {
+		extended := c.format == V1_7 && i%2 == 1
+		idLimit := 1 << 12
+		if extended || c.format == V1_8 {
+			idLimit = 1 << 16
+		}
+		places, entries := c.pick(sectionBlocks, 20, idLimit)
+		for pair := range slices.Chunk(places, 2) {
+			a, b := entries[pair[0]].ID, entries[pair[1]].ID
+			if c.format == V1_8 {
+				blocks = append(blocks, byte(a), byte(a>>8), byte(b), byte(b>>8))
+			} else {
+				blocks, meta = append(blocks, byte(a>>4), byte(b>>4)), append(meta, byte(a&15|b<<4))
+			}
+			if extended {
+				add, h.AddMask = append(add, byte(a>>12|b>>12<<4)), h.AddMask|1<<index
+			}
+		}
+		sections = append(sections, Section{Index: index, Blocks: entries})
+	}
+	c.out = slices.Concat(c.out, blocks, meta)
+	c.light(len(indexes))
+	c.out = append(c.out, add...)
+	return sections
+}
+
+func (c *composer) column() Column {
+	column, indexes := Column{Header: Header{X: c.Int32(), Full: true}}, []int{0, 1, 3, 7, 8, 15}
+	if c.format >= V1_18 {
+		indexes, column.Header.Sections = []int{0, 1, 2, 3, 4, 5, 6}, 7
+	}
+	for _, index := range indexes {
+		column.Mask[0] |= 1 << index
+	}
+	if c.format < V1_9 {
+		column.Sections = c.arrays(&column.Header, indexes)
+	} else {
+		column.Sections = c.palettes(indexes)
+	}
+	if c.format < V1_15 {
+		var places []int
+		places, column.Biomes = c.pick(columnBiomes, 3, 256)
+		for _, place := range places {
+			if c.format >= V1_13 {
+				c.out = append(c.out, 0, 0, 0)
+			}
+			c.out = append(c.out, byte(column.Biomes[place].ID))
+		}
+	}
+	return column
+}
+
+// compose returns data that ends with a tail, and its columns: two where there are bulk packets.
+func compose(format Format, sky bool, tail ...byte) (Data, []Column) {
+	c := composer{Rand: rand.New(rand.NewPCG(1, uint64(format))), format: format, sky: sky}
+	columns := []Column{c.column()}
+	if format < V1_9 {
+		columns = append(columns, c.column())
+	}
+	data := Data{Format: format, Bytes: append(c.out, tail...)}
+	for _, column := range columns {
+		data.Headers = append(data.Headers, column.Header)
+	}
+	if format == V1_7 {
+		var deflated bytes.Buffer
+		w := zlib.NewWriter(&deflated)
+		_, _ = w.Write(data.Bytes)
+		w.Close()
+		data.Bytes = deflated.Bytes()
+	}
+	return data, columns
+}
+
+func TestEveryFormatReadsBack(t *testing.T) {
+	for format := range V26_1 + 1 {
+		for _, sky := range []bool{true, false} {
+			data, columns := compose(format, sky, 0, 0, 0)
+			got, err := data.Read()
+			if diff := cmp.Diff(Contents{columns, 3}, got); err != nil || diff != "" {
+				t.Errorf("format %d, sky %t: %v\n%s", format, sky, err, diff)
+			}
+			want, wantBlocks := len(columns)*len(columns[0].Sections), 0
+			if format >= V1_14 {
+				wantBlocks = 100 * want
+			}
+			if sections, blocks, err := data.Count(); sections != want || blocks != wantBlocks || err != nil {
+				t.Errorf("format %d counts %d sections and %d blocks: %v", format, sections, blocks, err)
+			}
+		}
+	}
+}
+
+func TestUnknownHeightEndsAtThePadding(t *testing.T) {
+	data, columns := compose(V1_21_5, true, make([]byte, 57)...)
+	data.Headers[0].Sections = 0
+	got, err := data.Read()
+	if diff := cmp.Diff(Contents{columns, 57}, got, cmpopts.IgnoreTypes(Header{})); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
+}
+
+func TestFaultsKeepWhatCameBefore(t *testing.T) {
+	extra, _ := compose(V1_18, true, 0, 1)
+	short, _ := compose(V1_16, true)
+	short.Bytes = short.Bytes[:len(short.Bytes)-9]
+	one := []Header{{Sections: 1}}
+	for _, c := range []struct {
+		data     Data
+		sections int
+		message  string
+	}{
+		{extra, 7, "2 bytes are left over"},
+		{short, 5, "section 15: the data ends 9 bytes too soon"},
+		{Data{V1_21_5, one, append([]byte{0, 0, 4, 1, 9}, bytes.Repeat([]byte{1}, 2048)...)}, 0, "index 1 is outside a palette of 1"},
+		{Data{V1_18, one, []byte{0, 0, 15, 1, 0}}, 0, "take 1024 longs, not 1"},
+		{Data{V1_18, one, []byte{0, 0, 99}}, 0, "99 bits are too wide"},
+		{Data{V1_7, one, []byte{1, 2, 3}}, 0, "does not inflate"},
+		{Data{V1_8, make([]Header, MaxColumns+1), nil}, 0, "over the limit"},
+	} {
+		got, err := c.data.Read()
+		sections := 0
+		for _, column := range got.Columns {
+			sections += len(column.Sections)
+		}
+		if err == nil || !strings.Contains(err.Error(), c.message) || sections != c.sections {
+			t.Errorf("got %d sections and %v, want %d and %q", sections, err, c.sections, c.message)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for format := range V26_1 + 1 {
+		data, _ := compose(format, true)
+		f.Add(uint8(format), uint64(1), uint16(0), data.Bytes[:min(len(data.Bytes), 13<<10)])
+	}
+	f.Fuzz(func(t *testing.T, format uint8, mask uint64, add uint16, raw []byte) {
+		header := Header{AddMask: add, Full: add%2 == 0, Sections: int(add % 30)}
+		header.Mask[0] = mask
+		data := Data{Format(format) % (V26_1 + 1), []Header{header}, raw}
+		contents, err := data.Read()
+		sections, _, countErr := data.Count()
+		if err == nil && (countErr != nil || sections != len(contents.Columns[0].Sections)) {
+			t.Fatalf("counted %d sections (%v), but read %d", sections, countErr, len(contents.Columns[0].Sections))
+		}
+		for _, column := range contents.Columns {
+			for _, section := range column.Sections {
+				total := 0
+				for _, entry := range section.Blocks {
+					total += entry.Count
+				}
+				if total != sectionBlocks {
+					t.Fatalf("section %d has %d blocks", section.Index, total)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,62 @@
+package meaning
+
+import "testing"
+
+func TestNames(t *testing.T) {
+	for _, c := range []struct {
+		protocol int32
+		meaning  string
+		id       int64
+		want     string
+	}{
+		{5, "item", 2267, "record_wait"},
+		{47, "item", 368, "ender_pearl"},
+		{578, "item", 682, "ender_pearl"},
+		{763, "item", 952, "ender_pearl"},
+		{763, "item", -1, ""},
+		{763, "item", 1255, ""},
+		{47, "block_state", 1 << 4, "stone"},
+		{47, "block_state", 35<<4 | 14, "wool:14"},
+		{47, "block_state", 4000<<4 | 1, ""},
+		{578, "block_state", 42, "water[level=8]"},
+		{754, "block_state", 9, "grass_block[snowy=false]"},
+		{763, "block_change", 1265134, "birch_leaves[distance=4,persistent=false,waterlogged=false]"},
+		{763, "block_state", 0, "air"},
+		{763, "block_state", 24135, ""},
+		{763, "block_state", -1, ""},
+		{763, "block", 8, "grass_block"},
+		{340, "entity_type", 60, "silverfish"},
+		{340, "object_type", 60, "arrow"},
+		{47, "object_type", 94, ""},
+		{775, "entity_type", 155, "player"},
+		{776, "entity_type", 156, "player"},
+		{777, "entity_type", 159, "player"},
+		{777, "entity_type", 133, "sulfur_cube"},
+		{578, "sound_event", 459, "entity.parrot.fly"},
+		{763, "sound_event", 682, "entity.item.pickup"}, // its file counts from 1
+		{763, "sound_holder", 683, "entity.item.pickup"},
+		{763, "particle_type", 93, "shriek"},
+		// These have no table of their own, though minecraft-data lends some of them one.
+		{754, "sound_event", 401, ""},
+		{762, "sound_event", 673, ""},
+		{766, "sound_event", 1, ""},
+		{776, "item", 30, ""},
+		{777, "block_state", 1, ""},
+		{600, "item", 1, ""},
+		{9000, "item", 1, ""},
+		{0, "item", 1, ""},
+	} {
+		got, known := View{protocol: c.protocol}.appendID(nil, c.meaning, c.id)
+		if string(got) != c.want || known != (c.want != "") {
+			t.Errorf("protocol %d: %s %d is %q (%t), want %q", c.protocol, c.meaning, c.id, got, known, c.want)
+		}
+	}
+}
+
+// BenchmarkLoad reads the largest table.
+func BenchmarkLoad(b *testing.B) {
+	for b.Loop() {
+		loaded[775][blocks].Store(nil)
+		blocks.of(775)
+	}
+}
