@@ -64,7 +64,9 @@ type session struct {
 
 func (s *session) listen() *traffic.Conn {
 	conn := traffic.NewNetwork(s.tape.Add).Dial()
-	conn.OnSend = func(p traffic.Packet, start, end int) { s.sent[p.Def.Dir] = append(s.sent[p.Def.Dir], sent{p, start, end}) }
+	conn.OnSend = func(p traffic.Packet, start, end int) {
+		s.sent[p.Def.Dir] = append(s.sent[p.Def.Dir], sent{p, start, end})
+	}
 	return conn
 }
 

@@ -70,6 +70,8 @@ type printer struct {
 	options   analysis.Options
 	newFormat func() render.Format
 	flags     *printFlags
+	// whenEmpty, if set, replaces the summary of a run without connections, which speaks of a capture.
+	whenEmpty string
 }
 
 // printer checks the flags, so call it before opening anything.
@@ -78,7 +80,7 @@ func (f *printFlags) printer(options analysis.Options) (*printer, error) {
 		return nil, err
 	}
 	newFormat, err := f.formatter(&options)
-	return &printer{options, newFormat, f}, err
+	return &printer{options: options, newFormat: newFormat, flags: f}, err
 }
 
 func (p *printer) print(input analysis.Input) error {
@@ -89,7 +91,11 @@ func (p *printer) print(input analysis.Input) error {
 	if summary.Packets == 0 && p.flags.format.value == "csv" {
 		fmt.Print(string(p.newFormat().Header(nil))) // so that it still loads as a table
 	}
-	fmt.Fprintln(os.Stderr, render.Summary(summary, p.options))
+	closing := render.Summary(summary, p.options)
+	if summary.Conns == 0 && p.whenEmpty != "" {
+		closing = p.whenEmpty
+	}
+	fmt.Fprintln(os.Stderr, closing)
 	if summary.Packets == 0 && p.flags.badFilter.Load() {
 		return errors.New("the filter failed, and selected nothing")
 	}

@@ -1,0 +1,54 @@
+package analysis_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+func ExampleRecords() {
+	files, err := analysis.Open("../testdata/pcaps/chat-1.15.2.pcap")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer files.Close()
+	for record, err := range analysis.Records(files.Input, analysis.Options{}) {
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		if p := &record.Packet; p.Name() == "chat" && p.Table.Dir == layout.Serverbound {
+			fmt.Printf("%s: %s\n", record.Player, p.Fields.Field("message").Text())
+		}
+	}
+	// Output:
+	// Alice: Hello, Bob!
+	// Bob: Hi Alice, where are the diamonds?
+	// Alice: Follow me ⛏
+	// Bob: FREE DIAMONDS AT example.org
+	// Alice: Bye
+}
+
+// A layout file of one's own changes how packets are read, and equally how a client or a proxy writes them.
+func Example_customLayout() {
+	layouts, err := layout.Load("testdata/brand.layout")
+	if err != nil {
+		log.Fatal(err)
+	}
+	files, err := analysis.Open("../testdata/pcaps/chat-1.15.2.pcap")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer files.Close()
+	options := analysis.Options{Players: []string{"Alice"}}
+	options.Catalog = codec.NewCatalog(layouts)
+	for record, err := range analysis.Records(files.Input, options) {
+		if err == nil && record.Packet.Channel() == "minecraft:brand" && record.Packet.Table.Dir == layout.Serverbound {
+			fmt.Println(record.Packet.Payload)
+		}
+	}
+	// Output: {"software":"vanilla"}
+}

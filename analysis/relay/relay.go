@@ -1,0 +1,247 @@
+// Package relay runs a proxy as the input of an analysis, and saves what passes as a capture.
+//
+// The capture is written as packets pass, and so is complete. The analysis takes them from a bounded
+// queue: if it falls behind, packets are left out of it and counted, and the game goes on.
+package relay
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/capture"
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/proxy"
+	"github.com/mcdump/mcdump/reassembly"
+)
+
+const (
+	// MaxQueued bounds the bytes of packets that wait for the analysis.
+	MaxQueued = 16 << 20
+	// gather is how long the analysis lets packets collect, which spares waking it for each.
+	gather        = 5 * time.Millisecond
+	flushInterval = time.Second
+)
+
+// A Relay is a running proxy.
+type Relay struct {
+	stop context.CancelFunc
+	// ready says that the queue has entries, and done is closed after the last.
+	ready, done chan struct{}
+
+	mu    sync.Mutex
+	file  *capture.Writer
+	err   error
+	now   capture.Stamp
+	conns map[int]*conn
+	queue queue
+	// skipped counts all packets left out.
+	skipped int64
+}
+
+type conn struct {
+	proxy.Conn
+	conversation *capture.Conversation
+	// skipped counts the packets left out since the last notice of it.
+	skipped int
+	// analysed is for the Input's goroutine.
+	analysed *analysis.Conn
+}
+
+type queue struct {
+	entries []entry
+	bytes   []byte
+}
+
+// An entry is an event that waits.
+type entry struct {
+	kind proxy.EventKind
+	conn *conn
+	// run has the time of any entry, and for a packet all but its bytes, which end at end.
+	run    protocol.Run
+	end    int
+	notice *protocol.Notice
+	player string
+	ending analysis.Ending
+}
+
+// Start serves the listener with a proxy, whose Observe it sets, until ctx ends, Stop is called or the
+// file cannot be written. It then closes the file, which may be nil, however far the analysis has got.
+func Start(ctx context.Context, p *proxy.Proxy, listener *net.TCPListener, file *capture.Writer) *Relay {
+	r := &Relay{file: file, conns: map[int]*conn{}, ready: make(chan struct{}, 1), done: make(chan struct{})}
+	ctx, r.stop = context.WithCancel(ctx)
+	p.Observe = r.observe
+	var flusher sync.WaitGroup
+	if file != nil {
+		flusher.Go(func() { r.flushOften(ctx) })
+	}
+	go func() {
+		defer close(r.done)
+		p.Serve(ctx, listener)
+		r.stop()
+		flusher.Wait()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		for _, id := range slices.Sorted(maps.Keys(r.conns)) {
+			r.admitSkipped(r.conns[id])
+		}
+		if file != nil {
+			r.check(file.Close())
+		}
+	}()
+	return r
+}
+
+// Done is closed once the proxy has ended and the file is closed.
+func (r *Relay) Done() <-chan struct{} { return r.done }
+
+// Stop ends the proxy. It returns how many packets the analysis missed, and any failure to write the file.
+func (r *Relay) Stop() (skipped int64, err error) {
+	r.stop()
+	<-r.done
+	return r.skipped, r.err
+}
+
+func (r *Relay) flushOften(ctx context.Context) {
+	for ctx.Err() == nil {
+		r.mu.Lock()
+		r.check(r.file.Flush())
+		r.mu.Unlock()
+		select {
+		case <-ctx.Done():
+		case <-time.After(flushInterval):
+		}
+	}
+}
+
+// check stops the proxy at a failure of the file, since to go on would lose packets.
+func (r *Relay) check(err error) {
+	if err != nil {
+		r.err = cmp.Or(r.err, fmt.Errorf("the proxy stopped, since the capture cannot be written: %w", err))
+		r.stop()
+	}
+}
+
+// write counts a record even without a file, so that frame numbers do not depend on there being one.
+func (r *Relay) write(segment *capture.Segment) error {
+	if r.now.Record++; r.file == nil {
+		return nil
+	}
+	return r.file.WriteSegment(segment)
+}
+
+func (r *Relay) observe(e *proxy.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.now.UnixNano = e.Time.UnixNano()
+	next, from := entry{kind: e.Kind}, [...]capture.Side{layout.Serverbound: capture.Client, layout.Clientbound: capture.Server}[e.Dir]
+	if e.Conn != nil {
+		next.conn = r.conns[e.Conn.ID]
+	}
+	switch c := next.conn; e.Kind {
+	case proxy.Opened:
+		next.conn = &conn{Conn: *e.Conn, conversation: capture.NewConversation(e.Conn.Client, e.Conn.Server, r.write)}
+		r.conns[e.Conn.ID] = next.conn
+		r.check(next.conn.conversation.Open(e.Time))
+	case proxy.Named:
+		next.player = e.Conn.Player
+	case proxy.Unframed:
+		r.check(c.conversation.Send(from, e.Time, e.Bytes))
+		return
+	case proxy.Sent, proxy.Private:
+		if e.Kind == proxy.Sent {
+			r.check(c.conversation.Send(from, e.Time, e.Bytes))
+		}
+		if len(r.queue.bytes)+len(r.queue.entries)*int(unsafe.Sizeof(next)) >= MaxQueued {
+			c.skipped++
+			r.skipped++
+			return
+		}
+		r.queue.bytes = append(r.queue.bytes, e.Bytes...)
+		next.run.Context, next.run.Weight, next.end = e.Packet.Context, len(e.Bytes)+e.Packet.Size, len(r.queue.bytes)
+	case proxy.Noticed:
+		next.notice = new(e.Notice)
+	case proxy.Closed:
+		delete(r.conns, c.ID)
+		if next.ending = (analysis.Ending{Cause: reassembly.Finished, By: e.Dir}); e.Reset {
+			next.ending.Cause = reassembly.Reset
+			r.check(c.conversation.Reset(from, e.Time))
+		} else {
+			r.check(c.conversation.Close(from, e.Time))
+		}
+	}
+	r.admitSkipped(next.conn)
+	r.add(next)
+}
+
+// admitSkipped gives notice of the packets that a connection has had left out.
+func (r *Relay) admitSkipped(c *conn) {
+	if c != nil && c.skipped > 0 {
+		r.add(entry{kind: proxy.Noticed, conn: c, notice: &protocol.Notice{Kind: protocol.Skipped, Message: fmt.Sprintf(
+			"the output could not keep up, so %d of the packets that passed here are not shown; -w saves them all", c.skipped)}})
+		c.skipped = 0
+	}
+}
+
+func (r *Relay) add(e entry) {
+	e.run.At = protocol.Stamp(r.now)
+	if r.queue.entries = append(r.queue.entries, e); len(r.queue.entries) == 1 {
+		select {
+		case r.ready <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Input is the analysis.Input of the proxy's packets. It ends when the proxy has.
+func (r *Relay) Input(q *analysis.Sequencer) error {
+	var taken queue
+	for running := true; running && !q.Stopped(); q.Flush() {
+		select {
+		case <-r.ready:
+			time.Sleep(gather)
+		case <-r.done:
+			running = false
+		}
+		r.mu.Lock()
+		taken, r.queue = r.queue, queue{taken.entries[:0], taken.bytes[:0]}
+		r.mu.Unlock()
+		taken.feed(q)
+	}
+	return nil
+}
+
+func (u *queue) feed(q *analysis.Sequencer) {
+	start := 0
+	for i := range u.entries {
+		e := &u.entries[i]
+		var analysed *analysis.Conn
+		if e.conn != nil {
+			analysed = e.conn.analysed
+		}
+		switch at := capture.Stamp(e.run.At); e.kind {
+		case proxy.Opened:
+			e.conn.analysed = q.Open(e.conn.Client, e.conn.Server, netip.AddrPort{}, at)
+		case proxy.Named:
+			q.Player(analysed, e.player)
+		case proxy.Noticed:
+			e.notice.At = e.run.At
+			q.Notice(analysed, *e.notice)
+		case proxy.Closed:
+			q.Close(analysed, e.ending, at)
+		default:
+			e.run.Bytes, start = u.bytes[start:e.end], e.end
+			q.Frames(analysed, &e.run)
+		}
+	}
+	clear(u.entries)
+}

@@ -1,0 +1,244 @@
+package client
+
+import (
+	"context"
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"sync"
+
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/auth"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/internal/link"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/spelling"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// ErrNeedsAccount is among the errors of a login without an Account that a server in online mode refused.
+var ErrNeedsAccount = errors.New("the server is in online mode, and needs a Minecraft account")
+
+// A Kick is the server's reason for ending the connection.
+type Kick struct{ Reason string }
+
+func (k *Kick) Error() string { return fmt.Sprintf("the server ended the connection: %q", k.Reason) }
+
+// A Handler takes a decoded packet, which lasts only during the call; its Err is set if it did not
+// decode whole. An error ends Login or Run.
+type Handler func(*protocol.Packet) error
+
+// A Conn is one player's connection. Send, Chat and Close are safe on any goroutine.
+// The other methods are for one, on which the handlers run too.
+type Conn struct {
+	options   Options
+	socket    net.Conn
+	reader    *link.Reader
+	writer    *link.Writer
+	handshake link.Handshake
+	profile   auth.Profile
+
+	handlers map[*codec.Packet][]Handler
+	catchAll []Handler
+	// unproven is as in link.Encryption, until the login succeeds.
+	started, playing, unproven bool
+
+	mu    sync.Mutex
+	party *protocol.Party
+	chat  link.Chat
+	frame []byte
+}
+
+// Dial connects to a server. Nothing is sent until Login or Run, so handlers can be registered first.
+func Dial(ctx context.Context, address string, options Options) (*Conn, error) {
+	target, err := ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	options.complete()
+	c := &Conn{handlers: map[*codec.Packet][]Handler{}, profile: auth.Profile{Name: options.Username, ID: offlineID(options.Username)}}
+	if options.Account != nil {
+		c.profile = options.Account.Profile()
+	} else if options.Username == "" {
+		return nil, errors.New("a login needs a Username or an Account")
+	}
+	if options.Version == nil {
+		if options.Version, err = askVersion(ctx, address, options); err != nil {
+			return nil, err
+		}
+	}
+	if c.socket, target, err = options.Connect(ctx, target); err != nil {
+		return nil, err
+	}
+	c.handshake = link.Handshake{Protocol: options.Version.Protocol, Host: target.Host, Port: target.Port, Intent: link.LoginIntent}
+	c.options, c.party = options, c.handshake.Party(options.Config)
+	c.reader, c.writer = link.NewReader(c.socket), link.NewWriter(c.socket)
+	return c, nil
+}
+
+func askVersion(ctx context.Context, address string, options Options) (*layout.Version, error) {
+	status, err := Ping(ctx, address, options)
+	if err != nil {
+		return nil, err
+	}
+	if status.Protocol != nil && !status.Legacy {
+		if version := options.Catalog.Layouts.Version(int32(*status.Protocol)); version != nil {
+			return version, nil
+		}
+	}
+	return nil, fmt.Errorf("there are no layouts for the server's version, %q; choose one in Options.Version", status.Version)
+}
+
+// offlineID returns the UUID that a server in offline mode gives a name.
+func offlineID(name string) wire.UUID {
+	id := md5.Sum([]byte("OfflinePlayer:" + name))
+	id[6], id[8] = id[6]&0x0f|0x30, id[8]&0x3f|0x80
+	return id
+}
+
+// Version returns the version that the connection speaks.
+func (c *Conn) Version() *layout.Version { return c.options.Version }
+
+// Profile returns who is playing: after Login, as the server has it.
+func (c *Conn) Profile() auth.Profile { return c.profile }
+
+// Close ends the connection, and makes Run return nil.
+func (c *Conn) Close() error { return c.socket.Close() }
+
+// Handle adds a handler for the clientbound packets with a name, minecraft-data's or Mojang's, in any
+// state. The name "*" stands for all packets, unknown ones too. Any other that the version lacks is an error.
+//
+// A handler by name takes over the answering of login_plugin_request, cookie_request,
+// select_known_packs, code_of_conduct, add_resource_pack and resource_pack_send.
+func (c *Conn) Handle(name string, handler Handler) error {
+	if name == "*" {
+		c.catchAll = append(c.catchAll, handler)
+		return nil
+	}
+	var names []string
+	found := false
+	for _, state := range []layout.State{layout.Login, layout.Configuration, layout.Play} {
+		table := c.options.Catalog.Table(c.Version(), state, layout.Clientbound)
+		if def := table.ByName(name); def != nil {
+			c.handlers[def], found = append(c.handlers[def], handler), true
+		}
+		for i := range table.Packets {
+			names = append(names, table.Packets[i].Name)
+		}
+	}
+	if !found {
+		return fmt.Errorf("%s has no clientbound packet named %q%s", c.Version().Name(), name, spelling.Hint(name, names))
+	}
+	return nil
+}
+
+// Send sends a packet of the connection's present state.
+func (c *Conn) Send(name string, fields codec.Fields) error {
+	return c.send(func(*codec.Table) ([]link.Message, error) { return []link.Message{{Name: name, Fields: fields}}, nil })
+}
+
+// Chat sends a line as if typed: a command if it begins with a slash. It picks the version's packet,
+// and from 1.19.3 signs it if there is an Account and the server enforces secure chat.
+func (c *Conn) Chat(ctx context.Context, line string) error {
+	return c.send(func(table *codec.Table) ([]link.Message, error) {
+		if table.State != layout.Play {
+			return nil, fmt.Errorf("there is no chat in the %s state", table.State)
+		}
+		text, isCommand := strings.CutPrefix(line, "/")
+		return c.chat.Say(ctx, table, text, isCommand)
+	})
+}
+
+// send makes and queues packets under the lock, so that they leave in the order of their making.
+func (c *Conn) send(compose func(*codec.Table) ([]link.Message, error)) error {
+	c.mu.Lock()
+	messages, err := compose(c.party.Expects(layout.Serverbound).Table)
+	for i := 0; err == nil && i < len(messages); i++ {
+		err = c.queue(messages[i])
+	}
+	c.mu.Unlock()
+	if err != nil || len(messages) == 0 {
+		return err
+	}
+	return c.writer.Flush()
+}
+
+func (c *Conn) queue(m link.Message) (err error) {
+	if !c.started {
+		return errors.New("nothing can be sent before Login or Run")
+	}
+	if c.frame, err = c.party.Append(c.frame[:0], c.party.Expects(layout.Serverbound), m.Name, m.Fields); err == nil {
+		c.party.Take(layout.Serverbound, c.frame)
+		c.writer.Queue(c.frame)
+	}
+	return err
+}
+
+// Login logs in, and returns once the connection is in play. After an error it is closed.
+func (c *Conn) Login(ctx context.Context) error {
+	return c.serve(ctx, func() bool { return c.playing })
+}
+
+// Run logs in if that is still to do, and serves the handlers until the connection ends.
+// It returns nil after Close, and a *Kick if the server gave a reason.
+func (c *Conn) Run(ctx context.Context) error {
+	if err := c.serve(ctx, func() bool { return false }); !errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+func (c *Conn) serve(ctx context.Context, done func() bool) (err error) {
+	defer context.AfterFunc(ctx, func() { c.Close() })()
+	if !c.started {
+		err = c.send(func(table *codec.Table) ([]link.Message, error) {
+			c.started = true
+			c.writer.Queue(c.handshake.Frame())
+			return []link.Message{link.LoginStart(table, c.profile)}, nil
+		})
+	}
+	for err == nil && !done() {
+		err = c.receive(ctx)
+	}
+	if err == nil {
+		return nil
+	}
+	c.Close()
+	_, kicked := errors.AsType[*Kick](err)
+	switch closed := errors.Is(err, io.EOF); {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case c.unproven && (kicked || closed):
+		return fmt.Errorf("%w (%w)", ErrNeedsAccount, err)
+	case closed:
+		return fmt.Errorf("the server closed the connection: %w", err)
+	}
+	return err
+}
+
+func (c *Conn) receive(ctx context.Context) error {
+	frame, err := c.reader.Next()
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	p := c.party.Take(layout.Clientbound, frame)
+	c.mu.Unlock()
+	if p == nil {
+		return nil
+	}
+	// The answer comes first, so that what a handler sends follows it, in the state that it leads to.
+	ending := c.answer(ctx, p)
+	for _, handlers := range [][]Handler{c.catchAll, c.handlers[p.Def]} {
+		for _, handle := range handlers {
+			c.party.Decoder(layout.Clientbound).Decode(p)
+			if err := handle(p); err != nil && ending == nil {
+				return err
+			}
+		}
+	}
+	return ending
+}

@@ -1,0 +1,118 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+const defaultPort = 25565
+
+// An Address names a server. Port is 0 where it is left to an SRV record, or else 25565.
+type Address struct {
+	Host string
+	Port uint16
+}
+
+// ParseAddress reads HOST or HOST:PORT, where an IPv6 address with a port is in brackets.
+func ParseAddress(text string) (Address, error) {
+	host := strings.TrimSpace(text)
+	if ip, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return Address{Host: ip.String()}, nil
+	}
+	var port uint64
+	var err error
+	if strings.Contains(host, ":") {
+		var digits string
+		if host, digits, err = net.SplitHostPort(host); err == nil {
+			if port, _ = strconv.ParseUint(digits, 10, 32); port == 0 || port > 65535 {
+				err = strconv.ErrRange
+			}
+		}
+	}
+	if err != nil || host == "" || strings.ContainsAny(host, "/ ") {
+		return Address{}, fmt.Errorf("%q is not HOST or HOST:PORT, with a port from 1 to 65535", text)
+	}
+	return Address{host, uint16(port)}, nil
+}
+
+func (a Address) String() string {
+	if a.Port == 0 {
+		return a.Host
+	}
+	return net.JoinHostPort(a.Host, strconv.Itoa(int(a.Port)))
+}
+
+// A Dialer opens TCP connections as the game does. The zero value is ready for use.
+type Dialer struct {
+	// Resolver looks up SRV records and addresses. If nil, the system's does.
+	Resolver *net.Resolver
+	// ProxyHeader, if 1 or 2, is the version of HAProxy's PROXY header to send first.
+	ProxyHeader int
+}
+
+// Connect opens a connection. It also returns the host and port that a handshake on it should name.
+func (d Dialer) Connect(ctx context.Context, address Address) (*net.TCPConn, Address, error) {
+	var first error
+	for _, target := range d.targets(ctx, address) {
+		conn, err := (&net.Dialer{Resolver: d.Resolver}).DialContext(ctx, "tcp", target.String())
+		if err != nil {
+			if operation, ok := errors.AsType[*net.OpError](err); ok {
+				err = operation.Err
+			}
+			first = cmp.Or(first, fmt.Errorf("cannot reach %s: %w", target, err))
+			continue
+		}
+		socket := conn.(*net.TCPConn)
+		if d.ProxyHeader != 0 {
+			if _, err := socket.Write(proxyHeader(d.ProxyHeader, socket)); err != nil {
+				return nil, target, errors.Join(err, socket.Close())
+			}
+		}
+		return socket, target, nil
+	}
+	return nil, address, first
+}
+
+// srvPatience leaves time to connect where a resolver never answers for SRV.
+const srvPatience = 2 * time.Second
+
+// targets returns where to try, in order.
+func (d Dialer) targets(ctx context.Context, address Address) (targets []Address) {
+	if _, err := netip.ParseAddr(address.Host); address.Port == 0 && err != nil && !strings.EqualFold(address.Host, "localhost") {
+		ctx, cancel := context.WithTimeout(ctx, srvPatience)
+		defer cancel()
+		_, records, _ := d.Resolver.LookupSRV(ctx, "minecraft", "tcp", address.Host) // most hosts have none
+		for _, record := range records {
+			if host := strings.TrimSuffix(record.Target, "."); host != "" {
+				targets = append(targets, Address{host, record.Port})
+			}
+		}
+	}
+	if targets == nil {
+		return []Address{{address.Host, cmp.Or(address.Port, defaultPort)}}
+	}
+	return targets
+}
+
+func proxyHeader(version int, socket *net.TCPConn) []byte {
+	from, to := socket.LocalAddr().(*net.TCPAddr).AddrPort(), socket.RemoteAddr().(*net.TCPAddr).AddrPort()
+	source, destination := from.Addr().Unmap().WithZone(""), to.Addr().Unmap().WithZone("")
+	name, family := "TCP4", byte(0x11)
+	if source.Is6() {
+		name, family = "TCP6", 0x21
+	}
+	if version == 1 {
+		return fmt.Appendf(nil, "PROXY %s %s %s %d %d\r\n", name, source, destination, from.Port(), to.Port())
+	}
+	body := wire.AppendFixed(wire.AppendFixed(append(source.AsSlice(), destination.AsSlice()...), from.Port()), to.Port())
+	return append(wire.AppendFixed(append([]byte("\r\n\r\n\x00\r\nQUIT\n\x21"), family), uint16(len(body))), body...)
+}

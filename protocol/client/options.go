@@ -1,0 +1,26 @@
+package client
+
+import (
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/auth"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/layout"
+)
+
+// Options say how to talk to a server. The zero value will do for a Ping.
+type Options struct {
+	// Config gives the layouts. Without its Version, Ping claims the newest and Dial asks the server.
+	protocol.Config
+	Dialer
+	// Account logs in to servers in online mode. Without one, Username is who Dial logs in as.
+	Account  *auth.Account
+	Username string
+	// KeyLog, if set, is a file to which the secret of each encrypted login is appended.
+	KeyLog string
+}
+
+func (o *Options) complete() {
+	if o.Catalog == nil {
+		o.Catalog = codec.NewCatalog(layout.Builtin())
+	}
+}

@@ -1,0 +1,148 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+	"unicode/utf16"
+
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/internal/link"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// errUnanswered says that a server took the connection, but does not speak this kind of ping.
+var errUnanswered = errors.New("did not answer as a Java Edition server does")
+
+// Ping asks a server for its status, until ctx ends. If the server does not understand, it tries PingLegacy.
+func Ping(ctx context.Context, address string, options Options) (*Status, error) {
+	status, err := ping(ctx, address, options, askStatus)
+	if errors.Is(err, errUnanswered) {
+		if status, err := PingLegacy(ctx, address, options); err == nil {
+			return status, nil
+		}
+	}
+	return status, err
+}
+
+// PingLegacy asks as the game did before 1.7.
+func PingLegacy(ctx context.Context, address string, options Options) (*Status, error) {
+	return ping(ctx, address, options, askLegacy)
+}
+
+func ping(ctx context.Context, text string, options Options, ask func(net.Conn, Address, Options) (*Status, error)) (*Status, error) {
+	address, err := ParseAddress(text)
+	if err != nil {
+		return nil, err
+	}
+	options.complete()
+	socket, address, err := options.Connect(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	defer socket.Close()
+	defer context.AfterFunc(ctx, func() { socket.Close() })()
+	status, err := ask(socket, address, options)
+	switch {
+	case err == nil:
+		status.Address = address
+		return status, nil
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("%s took the connection, but sent no status: %w", address, context.Cause(ctx))
+	case errors.Is(err, errUnanswered):
+		return nil, fmt.Errorf("%s %w", address, err)
+	}
+	return nil, fmt.Errorf("%s: %w", address, err)
+}
+
+// pongPatience is how much longer than the status took a pong is waited for.
+const pongPatience = time.Second
+
+func askStatus(socket net.Conn, address Address, options Options) (*Status, error) {
+	handshake := link.Handshake{Host: address.Host, Port: address.Port, Intent: link.StatusIntent}
+	if known := options.Catalog.Layouts.Protocols(); options.Version == nil {
+		handshake.Protocol = known[len(known)-1]
+	} else {
+		handshake.Protocol = options.Version.Protocol
+	}
+	party, reader := handshake.Party(options.Config), link.NewReader(socket)
+	// exchange sends a packet after any other bytes, and times the first answer with a name.
+	exchange := func(before []byte, name string, fields codec.Fields, answer string) (*protocol.Packet, time.Duration) {
+		frames, err := party.Append(before, party.Expects(layout.Serverbound), name, fields)
+		start := time.Now()
+		if err == nil {
+			_, err = socket.Write(frames)
+		}
+		for tries := 0; err == nil && tries < 8; tries++ {
+			var frame []byte
+			frame, err = reader.Next()
+			if p := party.Take(layout.Clientbound, frame); p != nil && p.Name() == answer {
+				return p, time.Since(start)
+			}
+		}
+		return nil, 0
+	}
+	p, latency := exchange(handshake.Frame(), "ping_start", codec.Fields{}, "server_info")
+	if p != nil {
+		party.Decoder(layout.Clientbound).Decode(p)
+	}
+	// Mods append data of their own, so bytes left over are no fault here.
+	if p == nil || p.Err != nil && p.Err.Kind != codec.ExtraBytes {
+		return nil, errUnanswered
+	}
+	status, err := parseStatus(p.Fields.Field("response").Bytes())
+	if err != nil {
+		return nil, err
+	}
+	status.Latency = latency
+	if socket.SetDeadline(time.Now().Add(latency+pongPatience)) == nil {
+		if p, latency := exchange(nil, "ping", codec.Fields{"time": codec.Integer(time.Now().UnixMilli())}, "ping"); p != nil {
+			status.Latency = latency
+		}
+	}
+	return status, nil
+}
+
+// askLegacy sends the ping of 1.6, whose first bytes are those of every earlier one.
+func askLegacy(socket net.Conn, address Address, options Options) (*Status, error) {
+	const protocolOf164, kick = 78, 0xff
+	payload := wire.AppendFixed(appendLegacyString([]byte{protocolOf164}, address.Host), int32(address.Port))
+	request := wire.AppendFixed(appendLegacyString([]byte{0xfe, 0x01, 0xfa}, "MC|PingHost"), uint16(len(payload)))
+	start := time.Now()
+	if _, err := socket.Write(append(request, payload...)); err != nil {
+		return nil, errUnanswered
+	}
+	reply := make([]byte, 3)
+	if _, err := io.ReadFull(socket, reply); err != nil || reply[0] != kick {
+		return nil, errUnanswered
+	}
+	latency := time.Since(start)
+	units, _ := wire.Fixed[uint16](reply[1:])
+	reply = append(reply, make([]byte, 2*int(units))...)
+	if _, err := io.ReadFull(socket, reply[3:]); err != nil {
+		return nil, errUnanswered
+	}
+	var decoder protocol.Decoder
+	p := protocol.Packet{Context: link.LegacyContext(options.Catalog, layout.Clientbound)}
+	decoder.Identify(&p, reply)
+	decoder.Decode(&p)
+	status, err := legacyStatus(p.Fields)
+	if err == nil {
+		status.Latency = latency
+	}
+	return status, err
+}
+
+func appendLegacyString(dst []byte, text string) []byte {
+	units := utf16.Encode([]rune(text))
+	dst = wire.AppendFixed(dst, uint16(len(units)))
+	for _, unit := range units {
+		dst = wire.AppendFixed(dst, unit)
+	}
+	return dst
+}
