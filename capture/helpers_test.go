@@ -171,7 +171,7 @@ func (r reading) expect(t *testing.T, payloads, kinds string) {
 }
 
 func segmentDiff(want, got []Segment) string {
-	return cmp.Diff(want, got, cmpopts.EquateComparable(netip.AddrPort{}), cmpopts.EquateEmpty())
+	return cmp.Diff(want, got, cmpopts.EquateComparable(netip.AddrPort{}), cmp.Comparer(bytes.Equal))
 }
 
 func must(t testing.TB, err error) {

@@ -6,34 +6,14 @@ import (
 	"io"
 	"net"
 	"net/netip"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mcdump/mcdump/capture/livetest"
 )
-
-// isolate moves the test's goroutine, and the commands it starts, to a new network namespace.
-// The thread stays locked, so it ends with the test.
-func isolate(t *testing.T) {
-	if _, err := exec.LookPath("ip"); err != nil {
-		t.Skip("needs the ip command")
-	}
-	runtime.LockOSThread()
-	if err := unix.Unshare(unix.CLONE_NEWNET); err != nil {
-		t.Skipf("needs root, to make a network namespace: %v", err)
-	}
-	ip(t, "link set lo up")
-}
-
-func ip(t *testing.T, arguments string) {
-	t.Helper()
-	if output, err := exec.Command("ip", strings.Fields(arguments)...).CombinedOutput(); err != nil {
-		t.Fatalf("ip %s: %v: %s", arguments, err, output)
-	}
-}
 
 // listen returns a capture, and a function that stops it and gives all that it got.
 func listen(t *testing.T, options LiveOptions) (*Live, func() reading) {
@@ -66,24 +46,6 @@ func exchange(t *testing.T, address, message string) {
 	must(t, errors.Join(err, server.Close(), listener.Close()))
 }
 
-// inject sends frames out of an interface.
-func inject(t *testing.T, name string, etherType uint16, frames ...[]byte) {
-	link, err := net.InterfaceByName(name)
-	must(t, err)
-	socket, err := unix.Socket(unix.AF_PACKET, unix.SOCK_RAW, 0)
-	must(t, err)
-	for _, frame := range frames {
-		must(t, unix.Sendto(socket, frame, 0, &unix.SockaddrLinklayer{Ifindex: link.Index, Protocol: etherType<<8 | etherType>>8}))
-	}
-	must(t, unix.Close(socket))
-}
-
-func addPair(t *testing.T) {
-	ip(t, "link add name near type veth peer name far")
-	ip(t, "link set near up")
-	ip(t, "link set far up")
-}
-
 func TestLiveFilters(t *testing.T) {
 	hosts := func(prefixes ...string) (parsed []netip.Prefix) {
 		for _, prefix := range prefixes {
@@ -106,7 +68,7 @@ func TestLiveFilters(t *testing.T) {
 		for _, name := range []string{"lo", "any"} {
 			t.Run(name+" "+want, func(t *testing.T) {
 				t.Parallel()
-				isolate(t)
+				livetest.Isolate(t)
 				live, stop := listen(t, LiveOptions{Interface: name, Filter: filter})
 				live.filter = Filter{} // leaves it all to the kernel
 				exchange(t, "127.0.0.1:1001", "a")
@@ -120,22 +82,23 @@ func TestLiveFilters(t *testing.T) {
 }
 
 func TestLiveFindsAPortInsideFragmentsAndTunnels(t *testing.T) {
-	isolate(t)
-	addPair(t)
+	livetest.Isolate(t)
+	livetest.AddPair(t)
 	_, stop := listen(t, LiveOptions{Interface: "far", Filter: Filter{Ports: []uint16{25565}}, Promiscuous: true})
+	inject := livetest.Injector(t, "near")
 	packets := append(fragmentsOf(false, 6, 1, tcpBytes("fragments"), 24),
 		ipv4Bytes(4, rawPacket("ipip")),
 		ipv4Bytes(17, udpBytes(4789, join(make([]byte, 8), ethernetBytes("0800", rawPacket("vxlan"))))))
 	for _, packet := range packets {
-		inject(t, "near", unix.ETH_P_IP, ethernetBytes("0800", packet))
+		inject(ethernetBytes("0800", packet))
 	}
-	inject(t, "near", unix.ETH_P_8021Q, ethernetBytes("8100 0007 0800", rawPacket("vlan")))
-	inject(t, "near", unix.ETH_P_PPP_SES, ethernetBytes("8864 1100 0001 003b 0021", rawPacket("pppoe")))
+	inject(ethernetBytes("8100 0007 0800", rawPacket("vlan")))
+	inject(ethernetBytes("8864 1100 0001 003b 0021", rawPacket("pppoe")))
 	stop().expect(t, "fragments ipip vxlan vlan pppoe", "")
 }
 
 func TestLiveOnADeviceWithNoLinkHeader(t *testing.T) {
-	isolate(t)
+	livetest.Isolate(t)
 	tun, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_CLOEXEC, 0)
 	if err != nil {
 		t.Skipf("needs /dev/net/tun: %v", err)
@@ -144,7 +107,7 @@ func TestLiveOnADeviceWithNoLinkHeader(t *testing.T) {
 	must(t, err)
 	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI)
 	must(t, unix.IoctlIfreq(tun, unix.TUNSETIFF, request))
-	ip(t, "link set vpn0 up")
+	livetest.IP(t, "link set vpn0 up")
 	_, stop := listen(t, LiveOptions{Interface: "vpn0", Filter: Filter{Ports: []uint16{25565}}})
 	_, err = unix.Write(tun, rawPacket("vpn"))
 	must(t, err)
@@ -153,11 +116,14 @@ func TestLiveOnADeviceWithNoLinkHeader(t *testing.T) {
 }
 
 func TestLiveCountsWhatDoesNotFit(t *testing.T) {
-	isolate(t)
-	addPair(t)
+	livetest.Isolate(t)
+	livetest.AddPair(t)
 	live, stop := listen(t, LiveOptions{Interface: "far", BufferSize: 512 << 10})
 	const sent = 2000
-	inject(t, "near", unix.ETH_P_IP, slices.Repeat([][]byte{ethernetBytes("0800", rawPacket(strings.Repeat("x", 1000)))}, sent)...)
+	inject := livetest.Injector(t, "near")
+	for range sent {
+		inject(ethernetBytes("0800", rawPacket(strings.Repeat("x", 1000))))
+	}
 	got := stop()
 	// The kernel's own chatter on a new interface may be dropped too.
 	if len(got.problems) != 1 || got.problems[0].Kind != KindDropped || int64(len(got.segments))+live.Dropped() < sent {
