@@ -147,7 +147,8 @@ func TestWiFi(t *testing.T) {
 }
 
 // fragmentsOf splits a datagram's payload every size bytes.
-func fragmentsOf(v6 bool, protocol byte, id uint16, payload []byte, size int) [][]byte {
+func fragmentsOf(v6 bool, protocol byte, payload []byte, size int) [][]byte {
+	const id = 1
 	var fragments [][]byte
 	for at := 0; at < len(payload); at += size {
 		part, more := payload[at:min(at+size, len(payload))], uint16(0)
@@ -155,7 +156,7 @@ func fragmentsOf(v6 bool, protocol byte, id uint16, payload []byte, size int) []
 			more = 1
 		}
 		if v6 {
-			header := be.AppendUint32(be.AppendUint16([]byte{protocol, 0}, uint16(at)|more), uint32(id))
+			header := be.AppendUint32(be.AppendUint16([]byte{protocol, 0}, uint16(at)|more), id)
 			fragments = append(fragments, ipv6Bytes(44, join(header, part)))
 		} else {
 			fragments = append(fragments, ipv4Part(protocol, id, uint16(at/8)|more*moreFragments, part))
@@ -167,7 +168,7 @@ func fragmentsOf(v6 bool, protocol byte, id uint16, payload []byte, size int) []
 func TestFragmentsInAnyOrderWithCopies(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		payload := rapid.StringN(20, 100, -1).Draw(rt, "payload")
-		fragments := fragmentsOf(rapid.Bool().Draw(rt, "v6"), 6, 1, tcpBytes(payload), 8*rapid.IntRange(1, 6).Draw(rt, "units"))
+		fragments := fragmentsOf(rapid.Bool().Draw(rt, "v6"), 6, tcpBytes(payload), 8*rapid.IntRange(1, 6).Draw(rt, "units"))
 		fragments = append(fragments, rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 9).Draw(rt, "copies")...)
 		got := readBytes(pcapOf(linkRaw, rapid.Permutation(fragments).Draw(rt, "order")...))
 		if len(got.segments) != 1 || string(got.segments[0].Payload) != payload || len(got.problems) > 0 {
@@ -177,7 +178,7 @@ func TestFragmentsInAnyOrderWithCopies(t *testing.T) {
 }
 
 func TestFragments(t *testing.T) {
-	first, second := fragmentsOf(false, 6, 1, tcpBytes("aaaaaaaaaaaa"), 40), fragmentsOf(false, 6, 1, tcpBytes("bbbbbbbbbbbb"), 40)
+	first, second := fragmentsOf(false, 6, tcpBytes("aaaaaaaaaaaa"), 40), fragmentsOf(false, 6, tcpBytes("bbbbbbbbbbbb"), 40)
 	t.Run("an ID used again", func(t *testing.T) {
 		readBytes(pcapOf(linkRaw, first[0], first[1], second[0], second[1])).expect(t, "aaaaaaaaaaaa bbbbbbbbbbbb", "")
 	})
@@ -198,10 +199,10 @@ func TestFragments(t *testing.T) {
 	})
 	t.Run("of a tunnel", func(t *testing.T) {
 		vxlan := udpBytes(4789, join(make([]byte, 8), ethernetBytes("0800", rawPacket("inner"))))
-		readBytes(pcapOf(linkRaw, fragmentsOf(false, 17, 1, vxlan, 32)...)).expect(t, "inner", "")
+		readBytes(pcapOf(linkRaw, fragmentsOf(false, 17, vxlan, 32)...)).expect(t, "inner", "")
 	})
 	t.Run("of other UDP are no loss", func(t *testing.T) {
-		readBytes(pcapOf(linkRaw, fragmentsOf(false, 17, 1, udpBytes(53, make([]byte, 64)), 32)[0])).expect(t, "", "")
+		readBytes(pcapOf(linkRaw, fragmentsOf(false, 17, udpBytes(53, make([]byte, 64)), 32)[0])).expect(t, "", "")
 	})
 }
 
@@ -222,7 +223,7 @@ func FuzzDissect(f *testing.F) {
 		f.Add(uint16(seed.link), seed.packet, []byte{}, uint8(0))
 	}
 	for _, v6 := range []bool{false, true} {
-		fragments := fragmentsOf(v6, 6, 1, tcpBytes("in two parts"), 24)
+		fragments := fragmentsOf(v6, 6, tcpBytes("in two parts"), 24)
 		f.Add(uint16(linkRaw), fragments[0], fragments[1], uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, kind uint16, first, second []byte, snapped uint8) {

@@ -179,7 +179,7 @@ func (f *Files) failed(in *input, err error) error {
 	switch {
 	case in.rawErr != nil:
 		return in.named(in.rawErr)
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return in.named(closeErr)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return f.problem(KindTruncated, in.name+" ends inside a record: it was cut short, or is still being written")

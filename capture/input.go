@@ -110,7 +110,7 @@ func (in *input) decompressed() (*window, error) {
 
 func newRecordReader(w *window) (recordReader, error) {
 	if !w.has(blockFrame) {
-		if w.end() == io.EOF {
+		if errors.Is(w.end(), io.EOF) {
 			return nil, errors.New("empty, so not a capture")
 		}
 		return nil, w.end()

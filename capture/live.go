@@ -138,7 +138,7 @@ func (l *Live) Next(s *Segment) error {
 	if l.dropped > l.reported {
 		return l.reportDrops()
 	}
-	if err := l.nextLoss(); err != io.EOF {
+	if err := l.nextLoss(); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return l.end

@@ -86,7 +86,7 @@ func TestLiveFindsAPortInsideFragmentsAndTunnels(t *testing.T) {
 	livetest.AddPair(t)
 	_, stop := listen(t, LiveOptions{Interface: "far", Filter: Filter{Ports: []uint16{25565}}, Promiscuous: true})
 	inject := livetest.Injector(t, "near")
-	packets := append(fragmentsOf(false, 6, 1, tcpBytes("fragments"), 24),
+	packets := append(fragmentsOf(false, 6, tcpBytes("fragments"), 24),
 		ipv4Bytes(4, rawPacket("ipip")),
 		ipv4Bytes(17, udpBytes(4789, join(make([]byte, 8), ethernetBytes("0800", rawPacket("vxlan"))))))
 	for _, packet := range packets {

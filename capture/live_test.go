@@ -34,7 +34,7 @@ func (d *scriptedDevice) dropped() (int64, error) { return d.drops, nil }
 func (d *scriptedDevice) close()                  {}
 
 func TestLiveSavesWhatItGivesAndReportsEveryDrop(t *testing.T) {
-	fragments := fragmentsOf(false, 6, 1, tcpBytes("joined"), 24)
+	fragments := fragmentsOf(false, 6, tcpBytes("joined"), 24)
 	otherHost := ipv6Bytes(6, tcpBytes("unwanted"))
 	script := &scriptedDevice{packets: [][]byte{otherHost, rawPacket("whole"), nil, fragments[0], fragments[1], nil}}
 	filter := Filter{Ports: []uint16{25565}, Hosts: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}}

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 	"math/bits"
 )
@@ -48,7 +49,7 @@ func (w *window) fill(n int) bool {
 
 // end says why has failed: io.ErrUnexpectedEOF if the input ends inside a record.
 func (w *window) end() error {
-	if w.err == io.EOF && len(w.unread) > 0 {
+	if errors.Is(w.err, io.EOF) && len(w.unread) > 0 {
 		return io.ErrUnexpectedEOF
 	}
 	return w.err

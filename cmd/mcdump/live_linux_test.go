@@ -64,7 +64,7 @@ func sniff(t testing.TB, piped bool, command ...string) *sniffer {
 }
 
 // await reads the output up to a line with text in it.
-func (s *sniffer) await(text string) string {
+func (s *sniffer) await(text string) {
 	s.t.Helper()
 	var read strings.Builder
 	for {
@@ -73,7 +73,7 @@ func (s *sniffer) await(text string) string {
 			s.t.Fatalf("no %q in:\n%s", text, &read)
 		}
 		if read.WriteString(line); strings.Contains(line, text) {
-			return read.String()
+			return
 		}
 	}
 }
@@ -229,7 +229,8 @@ func TestLivePicksUpPlayersWhoWereConnected(t *testing.T) {
 func TestLiveWaitsForASecretInAGrowingKeyLog(t *testing.T) {
 	send, keyLog := wire(t), filepath.Join(t.TempDir(), "keys.txt")
 	live := sniff(t, true, "mcdump", "live", "-i", "far", "--keylog", keyLog)
-	send(segmentsIn(t, liveEncrypted+".pcap"))
+	// The connections stay open, since one that has closed waits no longer.
+	send(slices.DeleteFunc(segmentsIn(t, liveEncrypted+".pcap"), func(s capture.Segment) bool { return s.Flags&(capture.FIN|capture.RST) != 0 }))
 	live.await("encryption_begin")
 	keys, err := os.ReadFile(liveEncrypted + ".keylog")
 	liveMust(t, errors.Join(err, os.WriteFile(keyLog, keys, 0o600)))
