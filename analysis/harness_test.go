@@ -236,5 +236,8 @@ func (s *session) judge(kept traffic.Tape, got result, encrypted bool) (total sc
 			byRecord[p.record] = candidates[i+1:]
 		}
 	}
+	if total.rate() < 0.9 {
+		total.add(score{example: fmt.Sprintf("%.400s", fmt.Sprint(got.notices))})
+	}
 	return total
 }

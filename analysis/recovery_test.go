@@ -103,12 +103,7 @@ func TestAnyLostLoginSegment(t *testing.T) {
 	scores := eachSession(t, 800, func(_ *traffic.Game, s *session, how setup) (total score) {
 		for i := range s.playFrom {
 			kept := slices.Delete(slices.Clone(s.tape), i, i+1)
-			got := decode(t, kept)
-			one := s.judge(kept, got, how.encrypted)
-			if one.rate() < 0.9 {
-				t.Logf("without record %d: %s %v", i+1, one, got.notices)
-			}
-			total.add(one)
+			total.add(s.judge(kept, decode(t, kept), how.encrypted))
 		}
 		return total
 	})

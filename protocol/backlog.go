@@ -14,8 +14,8 @@ type backlog struct {
 	// tried is how many bytes the last attempt to settle had, and triedAt when it was made.
 	tried   int
 	triedAt int64
-	// dropped counts the bytes given up, by direction, to keep the backlog small.
-	dropped [2]int
+	// guess is the best reading so far, if any has convinced.
+	guess *guess
 }
 
 // An event is size bytes of a direction, or a gap of that size.
@@ -48,7 +48,6 @@ func (b *backlog) size() int {
 
 func (b *backlog) reverse() {
 	b.bytes[0], b.bytes[1] = b.bytes[1], b.bytes[0]
-	b.dropped[0], b.dropped[1] = b.dropped[1], b.dropped[0]
 	for i := range b.events {
 		b.events[i].dir ^= 1
 	}
@@ -69,7 +68,7 @@ func (b *backlog) take(dir layout.Direction, size int) (data []byte, at Stamp) {
 // A stretch is bytes of one direction with no gap among them.
 type stretch struct {
 	bytes []byte
-	// first says that no gap comes before it in the backlog.
+	// first says that it begins the backlog.
 	first bool
 	marks []mark
 }
@@ -80,9 +79,10 @@ type mark struct {
 	at  Stamp
 }
 
-func (b *backlog) stretches(dir layout.Direction) []stretch {
+// stretches returns about the last size bytes of a direction, from the start of a segment.
+func (b *backlog) stretches(dir layout.Direction, size int) []stretch {
 	var all []stretch
-	current, rest := stretch{first: b.dropped[dir] == 0}, b.bytes[dir]
+	current, rest := stretch{first: true}, b.bytes[dir]
 	for _, e := range b.events {
 		switch {
 		case e.dir != dir || e.size == 0:
@@ -91,6 +91,8 @@ func (b *backlog) stretches(dir layout.Direction) []stretch {
 				all = append(all, current)
 			}
 			current, rest = stretch{}, rest[len(current.bytes):]
+		case len(rest)-e.size >= size:
+			current, rest = stretch{}, rest[e.size:]
 		default:
 			current.bytes = rest[:len(current.bytes)+e.size]
 			current.marks = append(current.marks, mark{len(current.bytes), e.at})

@@ -55,7 +55,7 @@ func (s *Session) accept(dir layout.Direction, data []byte, at Stamp) {
 func (s *Session) split(dir layout.Direction, data []byte, at Stamp) int {
 	d := &s.sides[dir]
 	start, end, weight := 0, 0, 0
-	careful := d.state == layout.Login || d.switching
+	careful := d.isCareful()
 	for end < len(data) {
 		length, prefix := int(data[end]), 1
 		if length >= 0x80 {
@@ -85,7 +85,7 @@ func (s *Session) split(dir layout.Direction, data []byte, at Stamp) int {
 			if start, weight = next, 0; s.mode != following {
 				return next
 			}
-			careful = d.state == layout.Login || d.switching
+			careful = d.isCareful()
 		} else if weight > maxRunWeight {
 			s.emit(s.context(d), data[start:next], weight, at)
 			start, weight = next, 0
@@ -132,7 +132,7 @@ func (s *Session) examine(dir layout.Direction, frame []byte, at Stamp) bool {
 		s.narrow(dir, frame, at)
 	}
 	p := s.decode(s.context(d), frame)
-	if p.Err != nil && d.state == layout.Login && s.login.started && s.isBlindTo(dir.Reverse()) {
+	if p.Err != nil && (d.unsure && d.state != layout.Play || d.state == layout.Login && s.login.started && s.isBlindTo(dir.Reverse())) {
 		d.search = &search{startKnown: true}
 		return false
 	}

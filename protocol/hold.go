@@ -20,14 +20,17 @@ const (
 )
 
 const (
-	// MaxBacklog bounds what a connection holds while it waits for its secret.
-	MaxBacklog = 8 << 20
+	// MaxBacklog bounds what a connection holds while it waits for its secret, or to be recognised.
+	MaxBacklog = 4 << 20
 	// KeyWait is how long it waits for a key log that is being followed.
 	KeyWait = 10 * time.Second
 
-	// maxSample is how many bytes are collected to infer from. Where Minecraft is likely, maxSamples are tried.
-	maxSample, maxSamples = 64 << 10, 32
-	// A guess is tried again when the backlog has doubled, or has grown and retryAfter has passed.
+	// maxSample is how many of a direction's latest bytes are inferred from. Where Minecraft is
+	// not likely, the first sample is the only one.
+	maxSample = 64 << 10
+	// maxEvents bounds a backlog's segments.
+	maxEvents = 1 << 15
+	// A guess is tried again when the backlog has doubled or holds a new sample, or has grown and retryAfter has passed.
 	firstSample = 256
 	retryAfter  = int64(50 * time.Millisecond)
 	// patience is how long a better sample is worth waiting for.
@@ -55,20 +58,25 @@ func (s *Session) reconsider() {
 	}
 	size, now, keys := b.len(), s.last.UnixNano, s.tracker.Keys
 	age, rested := now-b.events[0].at.UnixNano, now-b.triedAt >= retryAfter
-	limit := maxSample
-	if b.doubt == unknownSecret && keys.Following() && age < int64(KeyWait) {
-		limit = MaxBacklog
-	}
 	switch {
-	case size >= limit || len(b.events) >= limit/4 || b.doubt == unknownSecret && age >= int64(KeyWait) && size > 0:
+	case size >= MaxBacklog || len(b.events) >= maxEvents || b.doubt == unknownSecret && age >= int64(KeyWait) && size > 0:
 		s.settle(true)
-	case size >= 2*b.tried && (size >= firstSample || b.doubt == unknownSecret && size > 0),
+	case size >= b.tried+min(b.tried, maxSample) && (size >= firstSample || b.doubt == unknownSecret && size > 0),
 		rested && 8*size > 9*b.tried,
 		age >= patience && b.triedAt-b.events[0].at.UnixNano < patience,
 		keys.Following() && keys.Refresh():
 		b.tried, b.triedAt = size, now
-		s.settle(false)
+		s.settle(size >= maxSample && s.isHopeless())
 	}
+}
+
+// isHopeless reports whether more bytes than a full sample would be of no use.
+func (s *Session) isHopeless() bool {
+	if keys := s.tracker.Keys; s.opened || s.handler.Prior().Likely {
+		// The inside of one huge deflated frame looks encrypted too, but not for long.
+		return keys.Len() == 0 && !keys.Following() && s.backlog.len() >= 4*maxSample && s.looksEncrypted()
+	}
+	return true
 }
 
 // settle tries to end a hold. If final, this backlog gets no more bytes.
@@ -88,7 +96,7 @@ func (s *Session) settle(final bool) {
 		s.reportLocked("the connection is encrypted from here on")
 	case !final:
 	case b.doubt == unknownStart:
-		s.giveUpSample()
+		s.giveUp()
 	case s.looksEncrypted():
 		s.reportLocked("the connection looks encrypted after a gap in its login")
 	default:
@@ -205,37 +213,29 @@ func (s *Session) reportLocked(what string) {
 	s.finish()
 }
 
-// giveUpSample ends an attempt to recognise a connection. Where Minecraft is likely, it starts
-// another, since the sample may have been the inside of one huge frame.
-func (s *Session) giveUpSample() {
-	b := s.backlog
-	total := b.len() + b.dropped[0] + b.dropped[1]
-	switch {
-	case !s.handler.Prior().Likely:
-		s.finish()
-	case b.len() >= maxSample && total < maxSample*maxSamples && (total < 4*maxSample || !s.looksEncrypted()):
-		s.backlog = &backlog{dropped: [2]int{b.dropped[0] + len(b.bytes[0]), b.dropped[1] + len(b.bytes[1])}, tried: maxSample / 8}
+// giveUp ends a connection that was not recognised, saying so where Minecraft was expected.
+func (s *Session) giveUp() {
+	switch size := s.backlog.len(); {
+	case size == 0 || !s.handler.Prior().Likely:
 	case s.looksEncrypted():
 		s.reportLocked("the capture lacks this connection's start, and it looks encrypted")
 	default:
-		if total > 0 {
-			s.notify(NoHandshake, s.last, "the capture lacks this connection's start, and its %d bytes were not recognised as Minecraft", total)
-		}
-		s.finish()
+		s.notify(NoHandshake, s.last, "the capture lacks this connection's start, and %d bytes of it were not recognised as Minecraft", size)
 	}
+	s.finish()
 }
 
-// looksEncrypted tests the backlog's bytes for being evenly spread, by Pearson's chi-squared.
+// looksEncrypted tests the backlog's latest bytes for being evenly spread, by Pearson's chi-squared.
 func (s *Session) looksEncrypted() bool {
 	var counts [256]int
 	for _, data := range s.backlog.bytes {
-		for _, b := range data {
+		for _, b := range data[max(len(data)-maxSample/8, 0):] {
 			counts[b]++
 		}
 	}
-	n, squares := s.backlog.len(), 0
+	n, squares := 0, 0
 	for _, count := range counts {
-		squares += count * count
+		n, squares = n+count, squares+count*count
 	}
 	// With 255 degrees of freedom, chance exceeds 400 once in a hundred million.
 	return n >= 64 && 256*squares/n-n < 400

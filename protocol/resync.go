@@ -18,6 +18,9 @@ const (
 	sureEvidence, enoughEvidence, lastEvidence = 96, 44, 20
 	// otherPhaseCost is the further evidence that it takes to believe that a gap changed the phase.
 	otherPhaseCost = 16
+	// insideEvidence caps what fields count for where large packets are not deflated, since the
+	// strings and NBT inside those are real even to a frame that is not.
+	insideEvidence = 12
 	// headEvidence is what the first frames must add up to before one of them is believed.
 	headEvidence = 20
 
@@ -186,7 +189,11 @@ func (s *Session) scan(dir layout.Direction, final bool) bool {
 			tables[c.state] = t.catalog.Table(s.version, c.state, dir)
 		}
 		t.work = workPerTrial
-		w := t.walk(c.hypothesis, tables[c.state], &f.stretch, walkLimits{evidence: sureEvidence + otherPhaseCost, frames: 64})
+		limits := walkLimits{evidence: sureEvidence + otherPhaseCost, frames: 64}
+		if !c.compressed && (c.offset > 0 || !f.startKnown) {
+			limits.fieldEvidence = insideEvidence
+		}
+		w := t.walk(c.hypothesis, tables[c.state], &f.stretch, limits)
 		if f.spent, c.need = f.spent+t.work, w.need; w.refuted {
 			c.need = 0
 		}
@@ -265,6 +272,7 @@ func (s *Session) resume(h hypothesis) {
 	f.discard(h.offset)
 	d.search = nil
 	s.enter(h.dir, h.phase)
+	d.unsure = h.state != layout.Play
 	at := s.last
 	if len(f.marks) > 0 {
 		at = f.marks[0].at

@@ -109,6 +109,8 @@ type side struct {
 	switching bool
 	// heard says that the side has sent bytes; missed, that some were lost before play.
 	heard, missed bool
+	// unsure says that a search chose the state, and that it has yet to lead into play.
+	unsure bool
 	// aligned counts the segments in a row that ended with a frame.
 	aligned uint8
 }
@@ -258,6 +260,11 @@ func (s *Session) notifyDir(dir layout.Direction, kind NoticeKind, at Stamp, byt
 func (s *Session) enter(dir layout.Direction, p phase) {
 	d := &s.sides[dir]
 	d.phase, d.switching, d.table = p, false, s.tracker.Catalog.Table(s.version, p.state, dir)
+}
+
+// isCareful reports whether each frame must be decoded before the next can be read.
+func (d *side) isCareful() bool {
+	return d.state == layout.Login || d.switching || d.unsure && d.state != layout.Play
 }
 
 // context returns how a direction's next frame is read. A status exchange is the same in all versions.

@@ -48,6 +48,7 @@ func (s *Session) apply(dir layout.Direction, p *Packet) {
 	}
 	switch p.Def.Role {
 	case layout.Enter:
+		d.unsure = d.unsure && d.state != layout.Play
 		s.enter(dir, d.after(p.Def, p.Fields))
 	case layout.EnterBoth, layout.SetCompression:
 		s.enter(dir, d.after(p.Def, p.Fields))

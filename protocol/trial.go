@@ -2,6 +2,8 @@ package protocol
 
 import (
 	"bytes"
+	"cmp"
+	"math"
 	"math/bits"
 	"sort"
 
@@ -21,6 +23,8 @@ const (
 	// badFrameCost is what a frame that does not decode takes away.
 	badFrameCost = 40
 
+	// smallestRSAKey is in bytes. Both packets that start encryption hold that many.
+	smallestRSAKey = 128
 	// maxTrialSize bounds what a trial inflates, at the game's own limit.
 	maxTrialSize = 8 << 20
 )
@@ -92,10 +96,14 @@ func (t *trials) decode(table *codec.Table, data []byte, absent int) (def *codec
 	_, end := t.tree.Root().Span()
 	t.work += end / 4
 	if absent == 0 {
-		return def, whole
+		return def, whole && (!startsEncryption(def) || len(data) > smallestRSAKey)
 	}
 	missing := t.tree.Missing()
 	return def, whole && t.tree.OpenEnded() || missing > 0 && missing <= int64(absent)
+}
+
+func startsEncryption(def *codec.Packet) bool {
+	return def.Role == layout.EncryptionRequest || def.Role == layout.EncryptionResponse
 }
 
 // A hypothesis says how to read some bytes.
@@ -108,8 +116,8 @@ type hypothesis struct {
 
 // A walk is the outcome of reading frames under a hypothesis.
 type walk struct {
-	evidence  int
-	good, bad int
+	evidence          int
+	good, bad, ghosts int
 	// refuted says that the frames stopped making sense; encrypted, that they led to encryption.
 	refuted, encrypted bool
 	// need is how long the bytes must grow for the walk to get further, if it reached their end.
@@ -123,9 +131,11 @@ type walk struct {
 
 // walkLimits say when a walk stops.
 type walkLimits struct {
-	// credit is the evidence that bad frames may cost before any has been gained.
-	credit           int
 	evidence, frames int
+	// ghosts is how many bad frames near the start are overlooked, with what came before them.
+	ghosts int
+	// fieldEvidence, if positive, is the most that one frame's fields count for.
+	fieldEvidence int
 }
 
 // walk reads frames from a stretch, following the changes of phase that they make.
@@ -156,16 +166,20 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 			w.need = min(end, len(s.bytes)+max(len(body), 4)*4)
 			return w
 		}
-		if at = end; !fits {
+		if at = end; !fits && absent == 0 && w.ghosts < limits.ghosts && w.evidence < badFrameCost {
+			w, seen = walk{ghosts: w.ghosts + 1, last: w.last}, [4]uint64{}
+			continue
+		}
+		if !fits {
 			w.bad++
 			w.evidence += evidence - badFrameCost
-			if w.refuted = w.evidence+limits.credit < 0; w.refuted || absent > 0 {
+			if w.refuted = w.evidence < 0; w.refuted || absent > 0 {
 				w.need = end
 				return w
 			}
 			continue
 		}
-		if evidence += t.tree.Evidence() + idEvidence; w.last.state != layout.Play {
+		if evidence += min(t.tree.Evidence(), cmp.Or(limits.fieldEvidence, math.MaxInt)) + idEvidence; w.last.state != layout.Play {
 			evidence += rareIDEvidence - idEvidence
 		}
 		// Repetitive data inside a packet can read as the same frame, or kind of frame, over and over.
@@ -183,10 +197,10 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 		w.good++
 		w.evidence += evidence + s.endEvidence(end)
 		w.names = w.names*31 + hashName(def.Name)
-		if w.refuted = w.evidence+limits.credit < 0; w.refuted {
+		if w.refuted = w.evidence < -limits.ghosts*badFrameCost; w.refuted {
 			return w
 		}
-		if w.encrypted = def.Role == layout.EncryptionRequest || def.Role == layout.EncryptionResponse; w.encrypted {
+		if w.encrypted = startsEncryption(def); w.encrypted {
 			return w
 		}
 		if w.last = w.last.after(def, t.tree.Root()); w.last.state != table.State {

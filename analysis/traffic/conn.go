@@ -110,8 +110,10 @@ func (c *Conn) Login(g *Game, threshold int, secret *[16]byte) {
 	c.Handshake(g, 2)
 	c.Send(g.Named(layout.Login, toServer, "login_start", name))
 	if secret != nil {
-		c.Send(g.Named(layout.Login, toClient, "encryption_begin", nil))
-		c.Send(g.Named(layout.Login, toServer, "encryption_begin", nil))
+		c.Send(g.Named(layout.Login, toClient, "encryption_begin", codec.Fields{
+			"serverId": codec.Text(""), "publicKey": make(codec.Blob, 162), "verifyToken": codec.Blob(c.name),
+		}))
+		c.Send(g.Named(layout.Login, toServer, "encryption_begin", codec.Fields{"sharedSecret": make(codec.Blob, 128)}))
 		for dir := range c.ciphers {
 			c.ciphers[dir] = new(cfb8.NewKey(*secret).Encrypter())
 		}

@@ -46,6 +46,10 @@ func (v Value) evidence() int {
 		}
 	case String:
 		return textEvidence(v.Bytes())
+	case Bytes:
+		if o.length.kind == layout.Prefixed && v.Len() >= 16 {
+			return 4
+		}
 	case NBT:
 		return min(int(v.node.bits>>32)/2, 16)
 	}

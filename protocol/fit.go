@@ -1,0 +1,159 @@
+package protocol
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/mcdump/mcdump/protocol/cfb8"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/wire"
+)
+
+// A fit is how well one version explains the backlog.
+type fit struct {
+	version *layout.Version
+	// reversed is 1 if it takes the directions to be the other way round.
+	reversed layout.Direction
+	walk
+	// starts holds, by true direction, the phase of the first frames, where any were found.
+	starts [2]start
+}
+
+type start struct {
+	phase
+	found bool
+	// exact says that the first frame is at the first byte.
+	exact bool
+}
+
+// fits scores each version, each way round, on the samples as a key decrypts them.
+func (s *Session) fits(key *cfb8.Key, samples [2][]stretch, likely bool) []fit {
+	t := &s.tracker.trials
+	var fits []fit
+	for _, dir := range layout.Directions {
+		for _, sample := range samples[dir] {
+			sample.bytes = t.decrypt(key, sample.bytes)
+			entries := t.entries(&sample, likely, s.opened || s.origin.Began[dir])
+			if len(entries) == 0 {
+				continue
+			}
+			if fits == nil {
+				for _, version := range s.possibleVersions() {
+					if fits = append(fits, fit{version: version}); !s.opened && !s.origin.Oriented {
+						fits = append(fits, fit{version: version, reversed: 1})
+					}
+				}
+			}
+			for i := range fits {
+				t.score(&fits[i], dir^fits[i].reversed, &sample, entries)
+			}
+		}
+	}
+	return fits
+}
+
+// score adds the best reading of one sample to a fit.
+func (t *trials) score(f *fit, dir layout.Direction, sample *stretch, entries []hypothesis) {
+	var best walk
+	var from hypothesis
+	for _, h := range entries {
+		h.version, h.dir = f.version, dir
+		limits := walkLimits{ghosts: maxGhosts, evidence: math.MaxInt, frames: sampleFrames}
+		if h.state <= layout.Login {
+			limits.ghosts = 0
+		}
+		if table := t.catalog.Table(f.version, h.state, dir); len(table.Packets) > 0 {
+			// Play is the likeliest state, so another must fit clearly better.
+			w, lead := t.walk(h, table, sample, limits), 0
+			if best.good > 0 && from.state == layout.Play && h.state != layout.Play {
+				lead = otherPhaseCost
+			}
+			if w.evidence > best.evidence+lead {
+				best, from = w, h
+			}
+		}
+	}
+	if best.good == 0 {
+		return
+	}
+	f.evidence, f.good, f.bad, f.kinds = f.evidence+best.evidence, f.good+best.good, f.bad+best.bad, f.kinds+best.kinds
+	f.names, f.encrypted = f.names*31+best.names, f.encrypted || best.encrypted
+	if !f.starts[dir].found || sample.first {
+		f.starts[dir] = start{from.phase, true, sample.first && from.offset == 0 && best.bad+best.ghosts == 0}
+	}
+}
+
+// entries lists the places and phases in which a sample's frames may begin.
+func (t *trials) entries(sample *stretch, likely, began bool) []hypothesis {
+	var entries []hypothesis
+	add := func(offset int, compressed bool, states ...layout.State) {
+		for _, state := range states {
+			if h := (hypothesis{phase: phase{state, compressed}, offset: offset}); !slices.Contains(entries, h) {
+				entries = append(entries, h)
+			}
+		}
+	}
+	for _, compressed := range [...]bool{true, false} {
+		lengths := t.measureChains(sample.bytes, compressed)
+		longest := func(from, to int) (offset, frames int) {
+			most := slices.Max(lengths[from:to])
+			return from + slices.Index(lengths[from:to], most), int(most) - 1
+		}
+		// The deflated frames that fill a sample with few of them are evidence enough.
+		if offset, frames := longest(0, len(lengths)); frames >= strangerFrames || frames > 0 && (likely || compressed && frames > 1) {
+			add(offset, compressed, layout.Play, layout.Configuration)
+		}
+		for i := 1; i < windows && likely && !compressed && len(lengths) > 4<<10; i++ {
+			if offset, frames := longest(i*len(lengths)/windows, (i+1)*len(lengths)/windows); frames >= windowFrames {
+				add(offset, false, layout.Play)
+			}
+		}
+		if lengths[0] > 0 && (likely || began) {
+			add(0, compressed, layout.Play, layout.Configuration, layout.Login)
+			if !compressed {
+				add(0, false, layout.Status)
+			}
+		}
+	}
+	// Login changes the framing on the way, so its chain does not hold.
+	if sample.first && (likely || began) {
+		add(0, false, layout.Login)
+	}
+	return entries
+}
+
+// measureChains finds, by framing alone, how many frames lead from each offset to the end of data: it
+// gives 0 where they break off, and else one more than the whole frames. A false start that does not
+// break off soon joins the true frames.
+func (t *trials) measureChains(data []byte, compressed bool) []uint16 {
+	lengths := slices.Grow(t.chainLengths[:0], len(data)+1)[:len(data)+1]
+	t.chainLengths, lengths[len(data)] = lengths, 1
+	for at := len(data) - 1; at >= 0; at-- {
+		length, prefix := frameLength(data[at:])
+		end := at + prefix + length
+		switch {
+		case prefix < 0 || prefix > 0 && (length == 0 || !mayBeBody(data[at+prefix:min(end, len(data))], compressed)):
+			lengths[at] = 0
+		case prefix == 0 || end > len(data):
+			lengths[at] = 1
+		case lengths[end] == 0 || !compressed && bytes.HasPrefix(data[end:], data[at:min(end, at+4)]):
+			lengths[at] = lengths[end]
+		default:
+			lengths[at] = lengths[end] + 1
+		}
+	}
+	return lengths
+}
+
+// mayBeBody checks the start of a frame's body for what holds in every version.
+func mayBeBody(body []byte, compressed bool) bool {
+	if compressed && len(body) > 0 {
+		if body[0] != 0 {
+			_, prefix := wire.VarInt(body)
+			return prefix == 0 || prefix > 0 && (len(body) < prefix+2 || isZlibHeader(body[prefix], body[prefix+1]))
+		}
+		body = body[1:]
+	}
+	return len(body) < 2 || body[0] < 0x80 || body[1] == 1
+}
