@@ -165,6 +165,7 @@ func TestReadingGoesOnAfterDamage(t *testing.T) {
 		got.expect(t, "hello after", KindCorrupt)
 		wantError(t, got.problems[0], "101 bytes were skipped")
 	}
+	readBytes(join(formats()["pcap"], make([]byte, 4096))).expect(t, "hello", KindCorrupt)
 	readBytes(join(formats()["pcapng"], enhanced(le, 9, 0, rawPacket("orphan")))).expect(t, "hello", KindCorrupt)
 
 	gzipped := join(compress(t, compressors(t)["gzip"], formats()["pcap"])...)

@@ -190,7 +190,8 @@ func (l *Live) tick() error {
 		return nil
 	}
 	l.wait(time.Unix(0, now))
-	if l.saveTo != nil {
+	// An earlier flush would give the file a second link type, which tcpdump refuses.
+	if l.saveTo != nil && l.kept > 0 {
 		if err := l.saveTo.Flush(); err != nil {
 			return err
 		}

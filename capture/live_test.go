@@ -36,11 +36,12 @@ func (d *scriptedDevice) close()                  {}
 func TestLiveSavesWhatItGivesAndReportsEveryDrop(t *testing.T) {
 	fragments := fragmentsOf(false, 6, tcpBytes("joined"), 24)
 	otherHost := ipv6Bytes(6, tcpBytes("unwanted"))
-	script := &scriptedDevice{packets: [][]byte{otherHost, rawPacket("whole"), nil, fragments[0], fragments[1], nil}}
+	script := &scriptedDevice{packets: [][]byte{otherHost, nil, rawPacket("whole"), fragments[0], fragments[1], nil}}
 	filter := Filter{Ports: []uint16{25565}, Hosts: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}}
 	live := newLive(context.Background(), script, &LiveOptions{Interface: "test0", Filter: filter})
 	var file bytes.Buffer
-	live.SaveTo(NewWriter(&file))
+	saved := NewWriter(&file)
+	live.SaveTo(saved)
 	waits := 0
 	live.OnWait(func(time.Time) { waits++ })
 
@@ -50,6 +51,9 @@ func TestLiveSavesWhatItGivesAndReportsEveryDrop(t *testing.T) {
 	got.expect(t, "whole joined", "dropped dropped")
 	if live.Dropped() != 6 || live.Records() != 2 || waits < 2 {
 		t.Errorf("%d dropped, %d records, %d waits", live.Dropped(), live.Records(), waits)
+	}
+	if saved.links[0] != 1 {
+		t.Errorf("the file starts with %v", saved.links[0])
 	}
 	if diff := segmentDiff(got.segments, readBytes(file.Bytes()).segments); diff != "" {
 		t.Error(diff)

@@ -65,6 +65,9 @@ func (p *pcapReader) next(r *record) error {
 		if p.order.uint32(p.unread[8:]) != 0 {
 			break
 		}
+		if [16]byte(p.unread) == [16]byte{} {
+			return p.resync("zeros where a record should be", p.recordHeader, p.atRecord)
+		}
 		if _, isHeader := pcapOrder(p.unread); !isHeader {
 			break
 		}

@@ -174,6 +174,10 @@ func TestLiveGivesWhatReadGivesFromTcpdump(t *testing.T) {
 	if info, err := os.Stat(saved); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the saved file is %v, %v", info, err)
 	}
+	// Through standard input, since tcpdump may give up root before it opens a file.
+	if output, err := exec.Command("sh", "-c", `tcpdump -n -r - <"$0"`, saved).CombinedOutput(); err != nil {
+		t.Errorf("tcpdump cannot read the saved file: %v: %s", err, output)
+	}
 	gotOnAny, _ := onAny.stop(syscall.SIGTERM)
 
 	// tcpdump loses what it holds when it is stopped, so its output is read up to the last segment.
