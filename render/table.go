@@ -39,10 +39,12 @@ func NewTable(style Style) *Table {
 }
 
 // Header implements Format.
-func (t *Table) Header(dst []byte) []byte {
+func (t *Table) Header(dst []byte) []byte { return t.appendHeader(dst, " FIELDS") }
+
+func (t *Table) appendHeader(dst []byte, last string) []byte {
 	start := len(dst)
-	heads := fmt.Sprintf("%*s %*s DIR %-*s ID   %-*s %*s FIELDS",
-		timeWidth, "TIME", connWidth, "CONN", t.stateWidth, "STATE", t.nameWidth, "PACKET", sizeWidth, "SIZE")
+	heads := fmt.Sprintf("%*s %*s DIR %-*s ID   %-*s %*s%s",
+		timeWidth, "TIME", connWidth, "CONN", t.stateWidth, "STATE", t.nameWidth, "PACKET", sizeWidth, "SIZE", last)
 	return t.endRow(t.style.paint(dst, bold, heads), start)
 }
 

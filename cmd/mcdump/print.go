@@ -14,25 +14,40 @@ import (
 
 // formatFlags say how records are shown.
 type formatFlags struct {
-	format  choice
-	columns []string
+	format            choice
+	columns           []string
+	tree, hex, expand bool
 	// badColumn reports the first value that could not be computed.
 	badColumn firstFailure
 }
 
 func (f *formatFlags) register(cmd *cobra.Command) {
 	f.format.register(cmd, "format", "output format", "table", "json", "csv")
-	cmd.Flags().StringArrayVarP(&f.columns, "field", "e", nil, "show this `PATH` or expression as a column, such as fields.x (repeatable)")
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.tree, "verbose", "V", false, "show each packet as a tree, with types")
+	flags.BoolVarP(&f.hex, "hex", "x", false, "show each packet in hex, with every byte labelled")
+	flags.BoolVar(&f.expand, "expand", false, "add names, chat as text and chunk sections to JSON")
+	flags.StringArrayVarP(&f.columns, "field", "e", nil, "show this `PATH` or expression as a column, such as fields.x (repeatable)")
 }
 
 // formatter returns the maker of each worker's Format, and adds to options what that needs.
 func (f *formatFlags) formatter(options *analysis.Options) (func() render.Format, error) {
 	style, format := styleOf(os.Stdout), f.format.value
+	inside := f.tree || f.hex
+	options.Names = format == "table" && len(f.columns) == 0 || f.expand
 	switch {
+	case inside && (format != "table" || len(f.columns) > 0):
+		return nil, errors.New("-V and -x are formats of their own, so leave out -e and --format")
+	case f.expand && (format == "csv" || len(f.columns) > 0):
+		return nil, errors.New("--expand adds keys to --format json; columns hold the values as sent")
+	case f.hex:
+		return func() render.Format { return render.NewHex(style) }, nil
+	case f.tree:
+		return func() render.Format { return render.NewTree(style) }, nil
 	case format == "json" && len(f.columns) > 0:
 		return nil, errors.New("-e picks columns for the table or for --format csv; JSON always has every field")
 	case format == "json":
-		return func() render.Format { return new(render.JSON) }, nil
+		return func() render.Format { return &render.JSON{Expand: f.expand} }, nil
 	case format == "csv" || len(f.columns) > 0:
 		return f.columnFormatter(options, style)
 	}
