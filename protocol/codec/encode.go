@@ -405,13 +405,13 @@ func (e *encoder) writeBytes(o *op, index opIndex, l labelIndex, data Data) bool
 	if _, ok := e.writeCount(&o.length, l, len(text)); !ok {
 		return false
 	}
-	out := append(e.data, text...)
+	e.data = append(e.data, text...)
 	if closing := byte(o.length.n); o.length.kind == layout.UntilByte {
-		if out = append(out, closing); bytes.IndexByte(text, closing) >= 0 {
+		if e.data = append(e.data, closing); bytes.IndexByte(text, closing) >= 0 {
 			err = fmt.Errorf("it cannot hold the byte %d, which ends it", closing)
 		}
 	}
-	return e.put(index, l, out, err)
+	return e.put(index, l, e.data, err)
 }
 
 func (e *encoder) writeList(o *op, index opIndex, l labelIndex, data Data) bool {

@@ -1,0 +1,293 @@
+package export
+
+import (
+	"bytes"
+	"encoding/hex"
+	"iter"
+	"net/netip"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maskByte takes the place of each byte of text that is hidden. It needs no escape anywhere.
+const maskByte = '*'
+
+// gameNamespace is never taken for a name, whatever a player is called.
+const gameNamespace = "minecraft:"
+
+// formatMark begins a colour code in old text, with one more letter.
+const formatMark = "§"
+
+func isDigit(b byte) bool  { return '0' <= b && b <= '9' }
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
+// consistsOf reports whether text has only lower-case letters, digits and the given bytes.
+func consistsOf(text []byte, others string) bool {
+	for _, b := range text {
+		if (b < 'a' || b > 'z') && !isDigit(b) && strings.IndexByte(others, b) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func isIdentifier(text []byte) bool { return consistsOf(text, "_-./:#") && !isURL(text) }
+func isURL(text []byte) bool        { return bytes.Contains(text, []byte("://")) }
+
+func isColorCode(text []byte) bool {
+	return len(text) > len(formatMark) && string(text[:len(formatMark)]) == formatMark && text[len(formatMark)] < utf8.RuneSelf
+}
+
+// words yields the runs of letters and digits in text, in lower case and without colour codes.
+func words(text []byte) iter.Seq[string] {
+	var plain []byte
+	for i := 0; i < len(text); i++ {
+		if isColorCode(text[i:]) {
+			i += len(formatMark)
+		} else {
+			plain = append(plain, text[i])
+		}
+	}
+	return strings.FieldsFuncSeq(strings.ToLower(string(plain)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// typedWords counts the words of text that a player typed, and those that nobody did.
+func (s *scrubber) typedWords(text []byte) (typed, others int) {
+	for word := range words(text) {
+		if s.known.seen[fact{typedText, word}] {
+			typed++
+		} else {
+			others++
+		}
+	}
+	return typed, others
+}
+
+func (s *scrubber) count(c category) {
+	s.replaced[c]++
+	s.edits++
+}
+
+// mask hides all of text.
+func (s *scrubber) mask(c category, text []byte) {
+	for i := range text {
+		text[i] = maskByte
+	}
+	if len(text) > 0 {
+		s.count(c)
+	}
+}
+
+// prose hides text that is there to be read, but for stand-ins, spaces and colour codes.
+func (s *scrubber) prose(text []byte) {
+	masked := false
+	for i := 0; i < len(text); i++ {
+		switch n := s.replaceAt(text, i); {
+		case n > 0:
+			i += n - 1
+		case isColorCode(text[i:]) && s.known.at(text[i+len(formatMark):]) == nil:
+			i += len(formatMark)
+		case text[i] != ' ' && text[i] != '\n':
+			text[i], masked = maskByte, true
+		}
+	}
+	if masked {
+		s.count(shownText)
+	}
+}
+
+// term scrubs text that a program reads, such as an identifier. What turns out to be prose is hidden.
+func (s *scrubber) term(text []byte) {
+	const shortestSecret = 4
+	if rest, ok := bytes.CutPrefix(text, []byte(gameNamespace)); ok && consistsOf(rest, "_/") {
+		s.replaceAll(rest)
+		return
+	}
+	isProse := isURL(text) || bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
+	if !isProse && len(text) >= shortestSecret && s.known.hasTyped {
+		typed, others := s.typedWords(text)
+		isProse = typed > 0 && others == 0
+	}
+	if isProse {
+		s.prose(text)
+	} else {
+		s.replaceAll(text)
+	}
+}
+
+// diagnosis scrubs prose that a bug report needs. It hides only the words that a player typed,
+// and those that look like an address.
+func (s *scrubber) diagnosis(text []byte) {
+	for word := range bytes.FieldsSeq(text) {
+		if typed, others := s.typedWords(word); typed > 0 || others == 0 && len(word) > 2 || looksLikeAddress(word) {
+			s.prose(word)
+		} else {
+			s.replaceAll(word)
+		}
+	}
+}
+
+// looksLikeAddress recognises a URL, an IPv6 address or a host name, but not a Java class or a version.
+func looksLikeAddress(word []byte) bool {
+	word = bytes.TrimFunc(word, unicode.IsPunct)
+	host, _, _ := bytes.Cut(word, []byte("/"))
+	ending := host[bytes.LastIndexByte(host, '.')+1:]
+	isClass := bytes.HasSuffix(ending, []byte("Exception")) || bytes.HasSuffix(ending, []byte("Error"))
+	return isURL(word) || bytes.Count(word, []byte(":")) > 1 || len(ending) > 1 && len(ending) < len(host) && isLetter(ending[0]) && !isClass
+}
+
+func (s *scrubber) replaceAll(text []byte) {
+	for i := 0; i < len(text); {
+		i += max(s.replaceAt(text, i), 1)
+	}
+}
+
+// replaceAt replaces the UUID, address or name that begins at text[i], and returns its length or 0.
+func (s *scrubber) replaceAt(text []byte, i int) int {
+	rest := text[i:]
+	if n := s.replaceUUIDText(rest); n > 0 {
+		return n
+	}
+	if n := addressLength(rest); n > 0 && (i == 0 || !isDigit(text[i-1])) {
+		s.standIn(addresses, rest[:n])
+		return n
+	}
+	e := s.known.at(rest)
+	if e == nil {
+		return 0
+	}
+	// In another letter case, the shortest names are too often part of a word.
+	n := len(e.text)
+	if n == keySize && string(rest[:n]) != e.text && (i > 0 && isLetter(text[i-1]) || len(rest) > n && isLetter(rest[n])) {
+		return 0
+	}
+	s.count(e.category)
+	return copy(rest, e.standIn)
+}
+
+// standIn replaces the whole of text, with a mask if it was not learned.
+func (s *scrubber) standIn(c category, text []byte) {
+	if e := s.known.exactly(text); e != nil {
+		copy(text, e.standIn)
+		s.count(e.category)
+	} else {
+		s.mask(c, text)
+	}
+}
+
+// addressLength returns the length of the IPv4 address that text begins with, or 0.
+func addressLength(text []byte) int {
+	n := 0
+	for part := range 4 {
+		if part > 0 {
+			if n == len(text) || text[n] != '.' {
+				return 0
+			}
+			n++
+		}
+		start := n
+		for n < len(text) && n < start+3 && isDigit(text[n]) {
+			n++
+		}
+		if n == start {
+			return 0
+		}
+	}
+	return n
+}
+
+// replaceUUIDText replaces the UUID that text begins with, with or without hyphens, and returns its length or 0.
+func (s *scrubber) replaceUUIDText(text []byte) int {
+	var digits [32]byte
+	var places [32]int
+	n := 0
+	for i := range digits {
+		if (i == 8 || i == 12 || i == 16 || i == 20) && n < len(text) && text[n] == '-' {
+			n++
+		}
+		if n == len(text) || !isDigit(text[n]) && (text[n]|0x20 < 'a' || text[n]|0x20 > 'f') {
+			return 0
+		}
+		digits[i], places[i] = text[n], n
+		n++
+	}
+	id, _ := hex.AppendDecode(nil, digits[:]) // they are all digits
+	s.uuid(id, true)
+	for i, digit := range hex.AppendEncode(digits[:0], id) {
+		text[places[i]] = digit
+	}
+	return n
+}
+
+// uuid replaces a UUID, or half of one. If it may be a player's, it is also looked for in bytes that do not decode.
+func (s *scrubber) uuid(id []byte, mayBePlayer bool) {
+	const halfSize = 8
+	for ; len(id) >= halfSize; id = id[halfSize:] {
+		// A half that is mostly zeros would be found in any run of small numbers.
+		if mayBePlayer && bytes.Count(id[:halfSize], []byte{0}) < halfSize/2 {
+			s.learn(uuids, id[:halfSize])
+		}
+		s.known.replaceHalf(id[:halfSize])
+	}
+	s.count(uuids)
+}
+
+// name replaces a player's name. Other text, as scoreboards put in the same place, is hidden.
+func (s *scrubber) name(text []byte, surely bool) {
+	const longest = 17 // Floodgate puts a dot before a Bedrock player's name
+	bare := bytes.TrimLeft(text, ".*")
+	switch isName := len(text) <= longest && consistsOf(appendFolded(nil, bare), "_"); {
+	case len(bare) == 0:
+	case isName || surely:
+		s.learn(names, bare)
+		if len(bare) < keySize { // too short to search for, but as a word
+			s.learnWords(bare)
+		}
+		s.standIn(names, bare)
+	default:
+		s.prose(text)
+	}
+}
+
+// host replaces a host name or an address.
+func (s *scrubber) host(text []byte) {
+	text = bytes.TrimRight(text, ".")
+	if address, err := netip.ParseAddr(string(text)); err == nil {
+		s.learnAddress(address)
+		s.standIn(addresses, text)
+		return
+	}
+	// A name such as "minecraft" or "lobby" tells nothing, and would be found in many identifiers.
+	if bytes.ContainsRune(text, '.') || string(text) == "localhost" {
+		s.learn(hosts, text)
+	}
+	s.standIn(hosts, text)
+}
+
+// handshakeHost scrubs the host, and what Forge, BungeeCord and TCPShield append to it.
+func (s *scrubber) handshakeHost(text []byte) {
+	for i, part := range bytes.Split(text, []byte{0}) {
+		_, notAddress := netip.ParseAddr(string(part))
+		switch {
+		case i == 0 || notAddress == nil:
+			host, rest, _ := bytes.Cut(part, []byte("///"))
+			s.host(host)
+			s.mask(credentials, rest)
+		case len(part) <= len("FORGE00") && (bytes.HasPrefix(part, []byte("FML")) || bytes.HasPrefix(part, []byte("FORGE"))):
+		default:
+			s.mask(credentials, part[s.replaceUUIDText(part):])
+		}
+	}
+}
+
+// typed hides what a player typed, and notes its words. The first of a command is no secret to look for.
+func (s *scrubber) typed(text []byte, isCommand bool) {
+	text, slash := bytes.CutPrefix(text, []byte("/"))
+	if _, arguments, _ := bytes.Cut(text, []byte(" ")); slash || isCommand {
+		s.learnWords(arguments)
+	} else {
+		s.learnWords(text)
+	}
+	s.mask(typedText, text)
+}

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/analysis/export"
+	"github.com/mcdump/mcdump/capture"
+)
+
+func init() { commands = append(commands, newExportCommand) }
+
+type exportFlags struct {
+	captureFlags
+	selection   connFlags
+	output      string
+	keepPrivate bool
+}
+
+func newExportCommand() *cobra.Command {
+	var f exportFlags
+	cmd := &cobra.Command{
+		Use:   "export FILE... -w OUT.pcapng",
+		Short: "Write a decrypted capture without names, addresses or chat",
+		Long: `Write the Minecraft connections of a capture or a recording as a new capture that
+needs no secret to read, and that is fit to attach to a bug report.
+
+Names, UUIDs, addresses and hosts get consistent stand-ins. Chat, commands and
+other free text are masked. Keys, cookies, and bytes that cannot be inspected are
+set to zero. Other traffic is dropped. Coordinates and the world are kept.`,
+		Example: `  mcdump export --keylog keys.txt --player Steve game.pcap -w report.pcapng
+  mcdump export --keep-private --keylog keys.txt game.pcap -w decrypted.pcapng`,
+		Args: needFiles,
+		RunE: func(_ *cobra.Command, paths []string) error { return f.run(paths) },
+	}
+	f.register(cmd)
+	f.selection.register(cmd)
+	cmd.Flags().StringVarP(&f.output, "write", "w", "", "write the capture to `FILE`, or - for standard output")
+	cmd.Flags().BoolVar(&f.keepPrivate, "keep-private", false, "only decrypt and select; replace nothing")
+	return cmd
+}
+
+func (f *exportFlags) run(paths []string) error {
+	if err := f.checkOutput(paths); err != nil {
+		return err
+	}
+	options, err := f.options()
+	if err != nil {
+		return err
+	}
+	f.selection.apply(&options)
+	var private *export.Private
+	if !f.keepPrivate {
+		var copies spool
+		defer copies.remove()
+		if paths, err = copies.keep(paths); err != nil {
+			return err
+		}
+		err = withFiles(paths, false, func(input analysis.Input) (err error) {
+			private, err = export.Learn(input, options)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return withFiles(paths, false, func(input analysis.Input) (err error) {
+		out := capture.NewWriter(os.Stdout)
+		if f.output != "-" {
+			if out, err = capture.Create(f.output); err != nil {
+				return err
+			}
+		}
+		report, err := export.Write(out, input, options, private)
+		if err = errors.Join(err, out.Close()); err == nil {
+			fmt.Fprint(os.Stderr, report)
+		}
+		return err
+	})
+}
+
+// statOr describes a file, or the standard stream if the path is "-". It returns nil if there is none.
+func statOr(stream *os.File, path string) os.FileInfo {
+	info, _ := os.Stat(path)
+	if path == "-" {
+		info, _ = stream.Stat()
+	}
+	return info
+}
+
+// checkOutput refuses to write to a terminal, or over any file that the command reads.
+func (f *exportFlags) checkOutput(paths []string) error {
+	switch {
+	case f.output == "":
+		return errors.New("name the file to write with -w OUT.pcapng")
+	case f.output == "-" && isTerminal(os.Stdout):
+		return errors.New("a capture cannot be written to a terminal; name a file with -w")
+	}
+	inputs := slices.Concat(paths, f.keyLogs, f.serverKeys, f.layouts)
+	for _, argument := range f.layouts {
+		if _, path, ok := strings.Cut(argument, "="); ok {
+			inputs = append(inputs, path)
+		}
+	}
+	output := statOr(os.Stdout, f.output)
+	for _, path := range inputs {
+		if output != nil && output.Mode().IsRegular() && os.SameFile(output, statOr(os.Stdin, path)) {
+			return fmt.Errorf("-w %s would overwrite the input %s; name another file", f.output, path)
+		}
+	}
+	return nil
+}
+
+// A spool keeps private copies of the inputs that can be read only once.
+type spool struct {
+	dir     string
+	copying atomic.Bool
+}
+
+// keep returns paths with each pipe replaced by a copy.
+func (s *spool) keep(paths []string) (kept []string, err error) {
+	kept = slices.Clone(paths)
+	for i, path := range paths {
+		if info := statOr(os.Stdin, path); path != "-" && (info == nil || info.Mode().IsRegular() || info.IsDir()) || path == "-" && isTerminal(os.Stdin) {
+			continue
+		}
+		if s.dir == "" {
+			if s.dir, err = os.MkdirTemp("", "mcdump-"); err != nil {
+				return nil, err
+			}
+			s.removeOnSignal()
+		}
+		kept[i] = filepath.Join(s.dir, fmt.Sprint("piped-input-", i+1))
+		if err := s.copy(kept[i], path); err != nil {
+			return nil, err
+		}
+	}
+	return kept, nil
+}
+
+func (s *spool) copy(to, from string) (err error) {
+	s.copying.Store(true)
+	defer s.copying.Store(false)
+	in := os.Stdin
+	if from != "-" {
+		if in, err = os.Open(from); err != nil {
+			return err
+		}
+		defer in.Close()
+	}
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}
+
+// removeOnSignal lets one Ctrl-C pass while copying, since that is how the tcpdump before the pipe is stopped.
+func (s *spool) removeOnSignal() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	go func() {
+		if <-signals == os.Interrupt && s.copying.Load() {
+			<-signals
+		}
+		s.remove()
+		os.Exit(130)
+	}()
+}
+
+func (s *spool) remove() {
+	if err := os.RemoveAll(s.dir); err != nil {
+		fmt.Fprintln(os.Stderr, "mcdump: a copy of the input remains:", err)
+	}
+}
