@@ -36,7 +36,7 @@ func inflate(d Data) ([]byte, error) {
 func (r *reader) arraySections(h *Header) []Section {
 	count := h.masked()
 	var wide, low, meta, high []byte
-	if r.format == V1_8 {
+	if r.format == Since1_8 {
 		wide = r.take(count * 2 * sectionBlocks)
 	} else {
 		low, meta = r.take(count*sectionBlocks), r.take(count*nibbles)
@@ -56,7 +56,7 @@ func (r *reader) arraySections(h *Header) []Section {
 			continue
 		}
 		for i := range states {
-			if at := len(sections)*sectionBlocks + i; r.format == V1_8 {
+			if at := len(sections)*sectionBlocks + i; r.format == Since1_8 {
 				states[i] = int32(binary.LittleEndian.Uint16(wide[2*at:]))
 			} else {
 				states[i] = nibble(add, i)<<12 | int32(low[at])<<4 | nibble(meta, at)
@@ -80,7 +80,7 @@ func nibble(array []byte, i int) int32 {
 
 func (r *reader) columnBiomes() []Entry {
 	ids := make([]int32, 0, columnBiomes)
-	if r.format < V1_13 {
+	if r.format < Since1_13 {
 		for _, id := range r.take(columnBiomes) {
 			ids = append(ids, int32(id))
 		}

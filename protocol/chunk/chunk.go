@@ -13,16 +13,16 @@ type Format uint8
 
 // The formats, oldest first.
 const (
-	V1_7    Format = iota // zlib, around arrays of bytes and nibbles
-	V1_8                  // 16 bits for each block
-	V1_9                  // palettes, with light in each section
-	V1_13                 // a direct container has no palette length; biomes take 32 bits
-	V1_14                 // sections have a block count, and no light
-	V1_15                 // biomes leave
-	V1_16                 // entries stop straddling longs
-	V1_18                 // every section is sent, with its biomes
-	V1_21_5               // longs are not counted
-	V26_1                 // sections have a fluid count
+	Since1_7    Format = iota // zlib, around arrays of bytes and nibbles
+	Since1_8                  // 16 bits for each block
+	Since1_9                  // palettes, with light in each section
+	Since1_13                 // a direct container has no palette length; biomes take 32 bits
+	Since1_14                 // sections have a block count, and no light
+	Since1_15                 // biomes leave
+	Since1_16                 // entries stop straddling longs
+	Since1_18                 // every section is sent, with its biomes
+	Since1_21_5               // longs are not counted
+	Since26_1                 // sections have a fluid count
 )
 
 const (
@@ -110,7 +110,7 @@ type Contents struct {
 
 // Read expands the data. With an error, it returns all that came before the fault.
 func (d Data) Read() (Contents, error) {
-	if d.Format == V1_7 {
+	if d.Format == Since1_7 {
 		var err error
 		if d.Bytes, err = inflate(d); err != nil {
 			return Contents{}, err
@@ -118,7 +118,7 @@ func (d Data) Read() (Contents, error) {
 	}
 	// Only the dimension says whether sky light is there, so both are tried: 2 kB a section cannot fit by chance.
 	contents, err := d.read(true)
-	if err != nil && d.Format < V1_14 {
+	if err != nil && d.Format < Since1_14 {
 		if dark, err := d.read(false); err == nil {
 			return dark, nil
 		}
@@ -149,7 +149,7 @@ func (d Data) Count() (sections, blocks int, err error) {
 	r := d.reader()
 	r.skim = true
 	for i := range d.Headers {
-		if d.Format < V1_14 {
+		if d.Format < Since1_14 {
 			r.sections += d.Headers[i].masked()
 		} else {
 			r.column(d.Headers[i])
@@ -214,13 +214,13 @@ func (r *reader) lightSize() int {
 
 func (r *reader) column(header Header) Column {
 	column := Column{Header: header}
-	if r.format < V1_9 {
+	if r.format < Since1_9 {
 		column.Sections = r.arraySections(&header)
 	} else {
 		column.Sections = r.paletteSections(&header)
 	}
 	// An empty column, which unloads the chunk, may come without biomes.
-	if header.Full && r.format < V1_15 && !r.skim && (len(r.rest) > 0 || header.masked() > 0) {
+	if header.Full && r.format < Since1_15 && !r.skim && (len(r.rest) > 0 || header.masked() > 0) {
 		column.Biomes = r.columnBiomes()
 	}
 	return column

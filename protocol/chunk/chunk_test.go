@@ -50,7 +50,7 @@ func (c *composer) container(places, width int, direct bool) []Entry {
 	indexes, entries := c.pick(places, min(1<<width, 50), 1<<max(width, 6))
 	c.out = append(c.out, byte(width))
 	switch {
-	case direct && c.format < V1_13:
+	case direct && c.format < Since1_13:
 		c.out = append(c.out, 0)
 	case !direct && width > 0:
 		c.out = wire.AppendVarInt(c.out, int32(len(entries)))
@@ -64,7 +64,7 @@ func (c *composer) container(places, width int, direct bool) []Entry {
 		if direct {
 			value = int(entries[value].ID)
 		}
-		if c.format >= V1_16 && at%64+width > 64 {
+		if c.format >= Since1_16 && at%64+width > 64 {
 			at += 64 - at%64
 		}
 		for bit := range width {
@@ -75,7 +75,7 @@ func (c *composer) container(places, width int, direct bool) []Entry {
 			at++
 		}
 	}
-	if c.format < V1_21_5 {
+	if c.format < Since1_21_5 {
 		c.out = wire.AppendVarInt(c.out, int32(len(longs)))
 	}
 	c.out, _ = binary.Append(c.out, binary.BigEndian, longs)
@@ -84,18 +84,18 @@ func (c *composer) container(places, width int, direct bool) []Entry {
 
 func (c *composer) palettes(indexes []int) (sections []Section) {
 	for i, index := range indexes {
-		if c.format >= V1_14 {
+		if c.format >= Since1_14 {
 			c.out = append(c.out, 0, 100)
 		}
-		if c.format >= V26_1 {
+		if c.format >= Since26_1 {
 			c.out = append(c.out, 0, 7)
 		}
 		width := []int{4, 5, 8, 13, 15, 16, 0}[i]
 		section := Section{Index: index, Blocks: c.container(sectionBlocks, width, width > 8)}
-		if c.format < V1_14 {
+		if c.format < Since1_14 {
 			c.light(1)
 		}
-		if c.format >= V1_18 {
+		if c.format >= Since1_18 {
 			width = []int{0, 1, 2, 3, 6, 7, 0}[i]
 			section.Biomes = c.container(sectionBiomes, width, width > 3)
 		}
@@ -107,15 +107,15 @@ func (c *composer) palettes(indexes []int) (sections []Section) {
 func (c *composer) arrays(h *Header, indexes []int) (sections []Section) {
 	var blocks, meta, add []byte
 	for i, index := range indexes {
-		extended := c.format == V1_7 && i%2 == 1
+		extended := c.format == Since1_7 && i%2 == 1
 		idLimit := 1 << 12
-		if extended || c.format == V1_8 {
+		if extended || c.format == Since1_8 {
 			idLimit = 1 << 16
 		}
 		places, entries := c.pick(sectionBlocks, 20, idLimit)
 		for pair := range slices.Chunk(places, 2) {
 			a, b := entries[pair[0]].ID, entries[pair[1]].ID
-			if c.format == V1_8 {
+			if c.format == Since1_8 {
 				blocks = append(blocks, byte(a), byte(a>>8), byte(b), byte(b>>8))
 			} else {
 				blocks, meta = append(blocks, byte(a>>4), byte(b>>4)), append(meta, byte(a&15|b<<4))
@@ -134,22 +134,22 @@ func (c *composer) arrays(h *Header, indexes []int) (sections []Section) {
 
 func (c *composer) column() Column {
 	column, indexes := Column{Header: Header{X: c.Int32(), Full: true}}, []int{0, 1, 3, 7, 8, 15}
-	if c.format >= V1_18 {
+	if c.format >= Since1_18 {
 		indexes, column.Header.Sections = []int{0, 1, 2, 3, 4, 5, 6}, 7
 	}
 	for _, index := range indexes {
 		column.Mask[0] |= 1 << index
 	}
-	if c.format < V1_9 {
+	if c.format < Since1_9 {
 		column.Sections = c.arrays(&column.Header, indexes)
 	} else {
 		column.Sections = c.palettes(indexes)
 	}
-	if c.format < V1_15 {
+	if c.format < Since1_15 {
 		var places []int
 		places, column.Biomes = c.pick(columnBiomes, 3, 256)
 		for _, place := range places {
-			if c.format >= V1_13 {
+			if c.format >= Since1_13 {
 				c.out = append(c.out, 0, 0, 0)
 			}
 			c.out = append(c.out, byte(column.Biomes[place].ID))
@@ -162,14 +162,14 @@ func (c *composer) column() Column {
 func compose(format Format, sky bool, tail ...byte) (Data, []Column) {
 	c := composer{Rand: rand.New(rand.NewPCG(1, uint64(format))), format: format, sky: sky}
 	columns := []Column{c.column()}
-	if format < V1_9 {
+	if format < Since1_9 {
 		columns = append(columns, c.column())
 	}
 	data := Data{Format: format, Bytes: append(c.out, tail...)}
 	for _, column := range columns {
 		data.Headers = append(data.Headers, column.Header)
 	}
-	if format == V1_7 {
+	if format == Since1_7 {
 		var deflated bytes.Buffer
 		w := zlib.NewWriter(&deflated)
 		_, _ = w.Write(data.Bytes)
@@ -180,7 +180,7 @@ func compose(format Format, sky bool, tail ...byte) (Data, []Column) {
 }
 
 func TestEveryFormatReadsBack(t *testing.T) {
-	for format := range V26_1 + 1 {
+	for format := range Since26_1 + 1 {
 		for _, sky := range []bool{true, false} {
 			data, columns := compose(format, sky, 0, 0, 0)
 			got, err := data.Read()
@@ -188,7 +188,7 @@ func TestEveryFormatReadsBack(t *testing.T) {
 				t.Errorf("format %d, sky %t: %v\n%s", format, sky, err, diff)
 			}
 			want, wantBlocks := len(columns)*len(columns[0].Sections), 0
-			if format >= V1_14 {
+			if format >= Since1_14 {
 				wantBlocks = 100 * want
 			}
 			if sections, blocks, err := data.Count(); sections != want || blocks != wantBlocks || err != nil {
@@ -199,7 +199,7 @@ func TestEveryFormatReadsBack(t *testing.T) {
 }
 
 func TestUnknownHeightEndsAtThePadding(t *testing.T) {
-	data, columns := compose(V1_21_5, true, make([]byte, 57)...)
+	data, columns := compose(Since1_21_5, true, make([]byte, 57)...)
 	data.Headers[0].Sections = 0
 	got, err := data.Read()
 	if diff := cmp.Diff(Contents{columns, 57}, got, cmpopts.IgnoreTypes(Header{})); err != nil || diff != "" {
@@ -208,8 +208,8 @@ func TestUnknownHeightEndsAtThePadding(t *testing.T) {
 }
 
 func TestFaultsKeepWhatCameBefore(t *testing.T) {
-	extra, _ := compose(V1_18, true, 0, 1)
-	short, _ := compose(V1_16, true)
+	extra, _ := compose(Since1_18, true, 0, 1)
+	short, _ := compose(Since1_16, true)
 	short.Bytes = short.Bytes[:len(short.Bytes)-9]
 	one := []Header{{Sections: 1}}
 	for _, c := range []struct {
@@ -219,11 +219,11 @@ func TestFaultsKeepWhatCameBefore(t *testing.T) {
 	}{
 		{extra, 7, "2 bytes are left over"},
 		{short, 5, "section 15: the data ends 9 bytes too soon"},
-		{Data{V1_21_5, one, append([]byte{0, 0, 4, 1, 9}, bytes.Repeat([]byte{1}, 2048)...)}, 0, "index 1 is outside a palette of 1"},
-		{Data{V1_18, one, []byte{0, 0, 15, 1, 0}}, 0, "take 1024 longs, not 1"},
-		{Data{V1_18, one, []byte{0, 0, 99}}, 0, "99 bits are too wide"},
-		{Data{V1_7, one, []byte{1, 2, 3}}, 0, "does not inflate"},
-		{Data{V1_8, make([]Header, MaxColumns+1), nil}, 0, "over the limit"},
+		{Data{Since1_21_5, one, append([]byte{0, 0, 4, 1, 9}, bytes.Repeat([]byte{1}, 2048)...)}, 0, "index 1 is outside a palette of 1"},
+		{Data{Since1_18, one, []byte{0, 0, 15, 1, 0}}, 0, "take 1024 longs, not 1"},
+		{Data{Since1_18, one, []byte{0, 0, 99}}, 0, "99 bits are too wide"},
+		{Data{Since1_7, one, []byte{1, 2, 3}}, 0, "does not inflate"},
+		{Data{Since1_8, make([]Header, MaxColumns+1), nil}, 0, "over the limit"},
 	} {
 		got, err := c.data.Read()
 		sections := 0
@@ -237,14 +237,14 @@ func TestFaultsKeepWhatCameBefore(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for format := range V26_1 + 1 {
+	for format := range Since26_1 + 1 {
 		data, _ := compose(format, true)
 		f.Add(uint8(format), uint64(1), uint16(0), data.Bytes[:min(len(data.Bytes), 13<<10)])
 	}
 	f.Fuzz(func(t *testing.T, format uint8, mask uint64, add uint16, raw []byte) {
 		header := Header{AddMask: add, Full: add%2 == 0, Sections: int(add % 30)}
 		header.Mask[0] = mask
-		data := Data{Format(format) % (V26_1 + 1), []Header{header}, raw}
+		data := Data{Format(format) % (Since26_1 + 1), []Header{header}, raw}
 		contents, err := data.Read()
 		sections, _, countErr := data.Count()
 		if err == nil && (countErr != nil || sections != len(contents.Columns[0].Sections)) {

@@ -18,10 +18,10 @@ var (
 
 func (r *reader) paletteSections(h *Header) (sections []Section) {
 	for index := range MaxSections {
-		if r.format < V1_18 && !h.has(index) {
+		if r.format < Since1_18 && !h.has(index) {
 			continue
 		}
-		if r.format >= V1_18 && (h.Sections == 0 && r.onlyZeros() || h.Sections > 0 && index == h.Sections) {
+		if r.format >= Since1_18 && (h.Sections == 0 && r.onlyZeros() || h.Sections > 0 && index == h.Sections) {
 			break
 		}
 		section := r.section(index)
@@ -37,19 +37,19 @@ func (r *reader) paletteSections(h *Header) (sections []Section) {
 }
 
 func (r *reader) section(index int) Section {
-	if r.format >= V1_14 {
+	if r.format >= Since1_14 {
 		if count := r.take(2); count != nil {
 			r.blocks += int(int16(binary.BigEndian.Uint16(count)))
 		}
 	}
-	if r.format >= V26_1 {
+	if r.format >= Since26_1 {
 		r.take(2) // the fluid count
 	}
 	section := Section{Index: index, Blocks: r.container(blockContainer)}
-	if r.format < V1_14 {
+	if r.format < Since1_14 {
 		r.take(r.lightSize())
 	}
-	if r.format >= V1_18 {
+	if r.format >= Since1_18 {
 		section.Biomes = r.container(biomeContainer)
 	}
 	return section
@@ -99,14 +99,14 @@ func (r *reader) container(c container) []Entry {
 	var palette []Entry
 	width := int(first[0])
 	switch {
-	case width == 0 && r.format >= V1_18:
+	case width == 0 && r.format >= Since1_18:
 		palette = r.palette(1)
 	case width <= c.maxWidth:
 		width, palette = max(width, c.minWidth), r.palette(r.length())
 	case width > 31:
 		r.fail(fmt.Errorf("entries of %d bits are too wide", width))
 		return nil
-	case r.format < V1_13:
+	case r.format < Since1_13:
 		r.length()
 	}
 	longs := r.longs(c, width)
@@ -135,12 +135,12 @@ func (r *reader) container(c container) []Entry {
 // longs takes the array that holds a container's entries.
 func (r *reader) longs(c container, width int) []byte {
 	needed := c.entries * width / 64
-	if r.format >= V1_16 && width > 0 {
+	if r.format >= Since1_16 && width > 0 {
 		perLong := 64 / width
 		needed = (c.entries + perLong - 1) / perLong
 	}
 	sent := needed
-	if r.format < V1_21_5 {
+	if r.format < Since1_21_5 {
 		if sent = r.length(); sent != needed && width > 0 {
 			r.fail(fmt.Errorf("%d entries of %d bits take %d longs, not %d", c.entries, width, needed, sent))
 		}
@@ -157,7 +157,7 @@ func (r *reader) unpack(values []int32, longs []byte, width uint) {
 			values[i], word, left = int32(word&mask), word>>width, left-width
 			continue
 		}
-		if r.format >= V1_16 {
+		if r.format >= Since1_16 {
 			word, left = 0, 0
 		}
 		next := binary.BigEndian.Uint64(longs)

@@ -9,9 +9,9 @@ import (
 
 // chunkMeanings holds the meaning of chunk data in each format.
 var chunkMeanings = [...]string{
-	chunk.V1_7: "chunk_1.7", chunk.V1_8: "chunk_1.8", chunk.V1_9: "chunk_1.9", chunk.V1_13: "chunk_1.13",
-	chunk.V1_14: "chunk_1.14", chunk.V1_15: "chunk_1.15", chunk.V1_16: "chunk_1.16", chunk.V1_18: "chunk_1.18",
-	chunk.V1_21_5: "chunk_1.21.5", chunk.V26_1: "chunk_26.1",
+	chunk.Since1_7: "chunk_1.7", chunk.Since1_8: "chunk_1.8", chunk.Since1_9: "chunk_1.9", chunk.Since1_13: "chunk_1.13",
+	chunk.Since1_14: "chunk_1.14", chunk.Since1_15: "chunk_1.15", chunk.Since1_16: "chunk_1.16", chunk.Since1_18: "chunk_1.18",
+	chunk.Since1_21_5: "chunk_1.21.5", chunk.Since26_1: "chunk_26.1",
 }
 
 func formatOf(value codec.Value) (chunk.Format, bool) {
@@ -90,7 +90,7 @@ func (v View) appendSummary(dst []byte, packet, value codec.Value) []byte {
 	switch dst = appendCount(dst, sections, " section"); {
 	case err != nil:
 		return append(append(dst, ", then "...), err.Error()...)
-	case data.Format >= chunk.V1_14:
+	case data.Format >= chunk.Since1_14:
 		return appendCount(append(dst, ", "...), blocks, " block")
 	}
 	return dst
