@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 )
 
+//go:generate go run ./importer $MINECRAFT_DATA ..
+
 // Each file holds one kind of name for all versions. After a line of credit comes one that lists the
 // protocols that it covers. Each other line is a row: its first and last protocol, its ID (left out if
 // it is one more than the row before in that version), and its text, parted by tabs.
