@@ -75,18 +75,22 @@ func (r *reader) length() int {
 	return n
 }
 
-func (r *reader) palette(size int) (palette []Entry) {
+func (r *reader) palette(size int) []Entry {
 	if size > sectionBlocks {
 		r.fail(fmt.Errorf("a palette has %d entries, more than a section has blocks", size))
 		return nil
 	}
-	if !r.skim {
-		palette = make([]Entry, size)
-	}
-	for i := range size {
-		if id := r.varInt(); !r.skim {
-			palette[i].ID = id
+	if r.skim {
+		end := 0
+		for ; size > 0 && end < len(r.rest); end++ {
+			size -= int(^r.rest[end] >> 7) // a VarInt's last byte
 		}
+		r.take(end + size)
+		return nil
+	}
+	palette := make([]Entry, size)
+	for i := range palette {
+		palette[i].ID = r.varInt()
 	}
 	return palette
 }
