@@ -46,6 +46,7 @@ Exit status: 0 when the input was read, 1 for findings (diff, --strict), 2 for
 wrong usage or input that cannot be read.`,
 		Example: `  sudo tcpdump -i any -w game.pcap port 25565
   mcdump read game.pcap`,
+		Version:       describeVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -16,7 +16,7 @@ import (
 func init() { commands = append(commands, newStatsCommand) }
 
 type statsCommand struct {
-	decoding   captureFlags
+	input      inputFlags
 	selection  selectFlags
 	by, format choice
 	top        int
@@ -26,18 +26,19 @@ type statsCommand struct {
 func newStatsCommand() *cobra.Command {
 	c := &statsCommand{collector: stats.NewCollector()}
 	cmd := &cobra.Command{
-		Use:   "stats FILE...",
+		Use:   "stats FILE... | stats -i INTERFACE",
 		Short: "Show what the bandwidth goes to",
 		Long: `Count packets, bytes on the wire and inflated bytes, with their share and rate.
-The overview shows a timeline and the largest packets, connections and plugin channels.`,
+The overview shows a timeline and the largest packets, connections and plugin channels.
+With -i it counts live traffic, and on a terminal refreshes every second.`,
 		Example: `  mcdump stats game.pcap
   mcdump stats --by player --dir clientbound game.pcap
   mcdump stats --by packet --format json game.pcap
   sudo mcdump stats -i eth0`,
-		Args: needFiles,
+		Args: c.input.checkArgs,
 		RunE: c.run,
 	}
-	c.decoding.register(cmd)
+	c.input.register(cmd)
 	c.selection.register(cmd)
 	c.by.register(cmd, "by", "what the rows are", string(render.Overview), string(render.ByPacket), string(render.ByPlayer),
 		string(render.ByConnection), string(render.ByChannel), string(render.ByTime))
@@ -46,18 +47,21 @@ The overview shows a timeline and the largest packets, connections and plugin ch
 	return cmd
 }
 
-func (c *statsCommand) run(_ *cobra.Command, paths []string) error {
+func (c *statsCommand) run(cmd *cobra.Command, paths []string) error {
 	if c.top < 0 {
 		return errors.New("--top cannot be negative")
 	}
-	options, err := c.decoding.options()
+	options, err := c.input.options()
 	if err != nil {
 		return err
 	}
 	if err := c.selection.apply(&options); err != nil {
 		return err
 	}
-	return withFiles(paths, false, func(input analysis.Input) error {
+	return c.input.with(cmd.Context(), paths, options, func(input analysis.Input) error {
+		if c.input.isLive() && isTerminal(os.Stdout) && c.format.value == "table" {
+			input = accompanied(input, func() func() { return refresh(c.write) })
+		}
 		summary, err := c.collector.Run(input, options)
 		if err == nil {
 			err = c.write(os.Stdout)

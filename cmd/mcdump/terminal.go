@@ -1,11 +1,16 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
@@ -37,10 +42,15 @@ func withFiles(paths []string, streaming bool, use func(analysis.Input) error) e
 	if _, total := files.Progress(); total == 0 || !isTerminal(os.Stderr) || streaming && isTerminal(os.Stdout) {
 		return use(files.Input)
 	}
-	return use(func(q *analysis.Sequencer) error {
-		defer showProgress(files)()
-		return files.Input(q)
-	})
+	return use(accompanied(files.Input, func() func() { return showProgress(files) }))
+}
+
+// accompanied returns an input that has a display running while it is read.
+func accompanied(input analysis.Input, start func() (stop func())) analysis.Input {
+	return func(q *analysis.Sequencer) error {
+		defer start()()
+		return input(q)
+	}
 }
 
 // outliveInterrupt gives the end of a pipe time to arrive. Ctrl-C stops the tcpdump before it too,
@@ -56,32 +66,69 @@ func outliveInterrupt() {
 	}()
 }
 
-// showProgress draws a bar once the run has proved long, until stop is called.
-func showProgress(files *analysis.Files) (stop func()) {
-	quit, gone := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(gone)
-		var bar *progressbar.ProgressBar
-		// A bar that cannot be drawn is no reason to stop reading, so its errors are dropped.
-		for wait := 500 * time.Millisecond; ; wait = 100 * time.Millisecond {
+// every calls draw at intervals until stop, which waits for it and then calls erase.
+func every(interval time.Duration, draw, erase func()) (stop func()) {
+	quit := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for ticks := time.Tick(interval); ; draw() {
 			select {
 			case <-quit:
-				if bar != nil {
-					_ = bar.Clear()
-				}
 				return
-			case <-time.After(wait):
+			case <-ticks:
 			}
-			done, total := files.Progress()
-			if bar == nil {
-				bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
-					progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish())
-			}
-			_ = bar.Set64(done)
 		}
-	}()
+	})
 	return func() {
 		close(quit)
-		<-gone
+		drawing.Wait()
+		erase()
 	}
+}
+
+// showProgress draws a bar once the run has proved long. One that cannot be drawn is no reason to stop reading.
+func showProgress(files *analysis.Files) (stop func()) {
+	var bar *progressbar.ProgressBar
+	return every(250*time.Millisecond, func() {
+		done, total := files.Progress()
+		if bar == nil {
+			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
+				progressbar.OptionFullWidth(), progressbar.OptionClearOnFinish())
+		}
+		_ = bar.Set64(done)
+	}, func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	})
+}
+
+// refresh redraws a report in place, cut to the terminal's size.
+func refresh(write func(io.Writer) error) (stop func()) {
+	drawn := 0
+	erase := func(screen *strings.Builder) {
+		if drawn > 0 {
+			screen.WriteString("\r" + ansi.CursorUp(drawn) + ansi.EraseScreenBelow)
+		}
+		drawn = 0
+	}
+	return every(time.Second, func() {
+		var report, screen strings.Builder
+		width, height, err := term.GetSize(int(os.Stdout.Fd()))
+		if err != nil || write(&report) != nil {
+			return
+		}
+		erase(&screen)
+		for line := range strings.Lines(report.String()) {
+			if drawn < height-1 {
+				screen.WriteString(ansi.Truncate(strings.TrimSuffix(line, "\n"), width, "…") + "\n")
+				drawn++
+			}
+		}
+		fmt.Print(screen.String())
+	}, func() {
+		var screen strings.Builder
+		erase(&screen)
+		fmt.Print(screen.String())
+	})
 }
