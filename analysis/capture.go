@@ -146,14 +146,26 @@ func (s *stream) Gap(from reassembly.Side, size int, snapped bool, at capture.St
 
 func (s *stream) fed() {
 	f := s.feeder
-	// The connection that takes the total over the limit is the one to give way.
 	if grew := s.account(); grew && f.buffered > MaxBuffered {
-		s.session.Shed()
-		s.account()
+		// Those that have longest waited in vain give way first, and then the one that went over.
+		for ; len(f.waiting) > 0 && f.buffered > MaxBuffered; f.waiting = f.waiting[1:] {
+			if oldest := f.waiting[0]; oldest.session.Waiting() {
+				oldest.shed()
+			}
+			f.waiting[0].waiting, f.waiting[0] = false, nil
+		}
+		if f.buffered > MaxBuffered {
+			s.shed()
+		}
 	}
 	if !s.waiting && s.session.Waiting() {
 		s.waiting, f.waiting = true, append(f.waiting, s)
 	}
+}
+
+func (s *stream) shed() {
+	s.session.Shed()
+	s.account()
 }
 
 func (s *stream) account() (grew bool) {

@@ -2,10 +2,12 @@ package protocol
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/mcdump/mcdump/protocol/cfb8"
+	"github.com/mcdump/mcdump/protocol/inflate"
 	"github.com/mcdump/mcdump/protocol/layout"
 	"github.com/mcdump/mcdump/protocol/wire"
 )
@@ -94,7 +96,12 @@ func (t *trials) entries(sample *stretch, likely, began bool) []hypothesis {
 			}
 		}
 	}
+	// Encrypted traffic and text, which is most of what is not Minecraft, are passed over here.
+	small := showsZeros(sample.bytes)
 	for _, compressed := range [...]bool{true, false} {
+		if !small && (!compressed || !t.showsZlib(sample.bytes)) {
+			continue
+		}
 		lengths := t.measureChains(sample.bytes, compressed)
 		longest := func(from, to int) (offset, frames int) {
 			most := slices.Max(lengths[from:to])
@@ -111,16 +118,52 @@ func (t *trials) entries(sample *stretch, likely, began bool) []hypothesis {
 		}
 		if lengths[0] > 0 && (likely || began) {
 			add(0, compressed, layout.Play, layout.Configuration, layout.Login)
-			if !compressed {
-				add(0, false, layout.Status)
-			}
 		}
 	}
 	// Login changes the framing on the way, so its chain does not hold.
-	if sample.first && (likely || began) {
-		add(0, false, layout.Login)
+	if sample.first && (began || likely && startsEarlyFrame(sample.bytes)) {
+		add(0, false, layout.Login, layout.Status)
 	}
 	return entries
+}
+
+// startsEarlyFrame reports whether data begins with one of the few IDs of status and login.
+func startsEarlyFrame(data []byte) bool {
+	const earlyIDs = 8
+	_, prefix := frameLength(data)
+	return prefix > 0 && prefix < len(data) && data[prefix] < earlyIDs
+}
+
+// zerosWindow is how many bytes showsZeros judges at a time.
+const zerosWindow = 512
+
+// showsZeros reports whether zero bytes are anywhere as common as in small packets.
+// In random bytes, one full window in a million has so many.
+func showsZeros(data []byte) bool {
+	for window := range slices.Chunk(data, zerosWindow) {
+		if bytes.Count(window, []byte{0}) >= len(window)/42 && len(window) >= min(len(data), zerosWindow/2) {
+			return true
+		}
+	}
+	return false
+}
+
+// showsZlib reports whether data holds the start of a zlib stream as the game writes them.
+func (t *trials) showsZlib(data []byte) bool {
+	const usualMethod, probe = 0x78, 64
+	var out [probe]byte
+	for {
+		at := bytes.IndexByte(data, usualMethod)
+		if at < 0 || at+1 == len(data) {
+			return false
+		}
+		if isZlibHeader(usualMethod, data[at+1]) {
+			if err := t.inflater.Zlib(out[:], data[at:]); err == nil || errors.Is(err, inflate.ErrLong) {
+				return true
+			}
+		}
+		data = data[at+1:]
+	}
 }
 
 // measureChains finds, by framing alone, how many frames lead from each offset to the end of data: it

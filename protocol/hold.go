@@ -26,8 +26,8 @@ const (
 	KeyWait = 10 * time.Second
 
 	// maxSample is how many of a direction's latest bytes are inferred from. Where Minecraft is
-	// not likely, the first sample is the only one.
-	maxSample = 64 << 10
+	// not likely, a connection has strangerSample bytes in which to show that it is.
+	maxSample, strangerSample = 64 << 10, 16 << 10
 	// maxEvents bounds a backlog's segments.
 	maxEvents = 1 << 15
 	// A guess is tried again when the backlog has doubled or holds a new sample, or has grown and retryAfter has passed.
@@ -66,17 +66,17 @@ func (s *Session) reconsider() {
 		age >= patience && b.triedAt-b.events[0].at.UnixNano < patience,
 		keys.Following() && keys.Refresh():
 		b.tried, b.triedAt = size, now
-		s.settle(size >= maxSample && s.isHopeless())
+		s.settle(s.isHopeless())
 	}
 }
 
-// isHopeless reports whether more bytes than a full sample would be of no use.
+// isHopeless reports whether more bytes would be of no use.
 func (s *Session) isHopeless() bool {
 	if keys := s.tracker.Keys; s.opened || s.handler.Prior().Likely {
 		// The inside of one huge deflated frame looks encrypted too, but not for long.
 		return keys.Len() == 0 && !keys.Following() && s.backlog.len() >= 4*maxSample && s.looksEncrypted()
 	}
-	return true
+	return s.backlog.guess == nil && s.backlog.len() >= strangerSample
 }
 
 // settle tries to end a hold. If final, this backlog gets no more bytes.

@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -82,7 +81,7 @@ func (s *Session) guess(prior Prior, allKeysTried, final bool) *guess {
 			if !prior.Likely || allKeysTried {
 				break
 			}
-			if !s.tracker.trials.showsZeros(candidate.Key, b.bytes) {
+			if !s.tracker.trials.mayOpen(candidate.Key, b.bytes) {
 				continue
 			}
 		}
@@ -94,15 +93,9 @@ func (s *Session) guess(prior Prior, allKeysTried, final bool) *guess {
 	return nil
 }
 
-// showsZeros reports whether a key makes zero bytes as common as they are in small packets.
-func (t *trials) showsZeros(key *cfb8.Key, streams [2][]byte) bool {
-	for _, data := range streams {
-		tail := t.decrypt(key, data[max(len(data)-384, 0):])
-		if bytes.Count(tail, []byte{0}) >= 4+len(tail)/64 {
-			return true
-		}
-	}
-	return false
+// mayOpen is a quick test of a key, on the latest bytes of each direction.
+func (t *trials) mayOpen(key *cfb8.Key, streams [2][]byte) bool {
+	return slices.ContainsFunc(streams[:], func(data []byte) bool { return showsZeros(t.decrypt(key, data[max(len(data)-zerosWindow, 0):])) })
 }
 
 func (s *Session) guessWith(key *cfb8.Key, samples [2][]stretch, prior Prior, final bool) *guess {

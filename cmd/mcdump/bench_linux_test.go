@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -211,6 +212,11 @@ func BenchmarkCommand(b *testing.B) {
 	if dir == "" {
 		dir = b.TempDir()
 	}
+	// The test binary, which the other tests run as mcdump, starts more slowly.
+	program := filepath.Join(b.TempDir(), "mcdump")
+	if output, err := exec.Command("go", "build", "-o", program).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
 	var lines []string
 	for _, form := range []string{
 		"read", "read --format json", "read --format csv", "read -V", "read -x", "read --format json --expand",
@@ -232,18 +238,23 @@ func BenchmarkCommand(b *testing.B) {
 					args[i] = benchFile(b, dir, name)
 				}
 			}
-			timeCommand(b, args)
+			timeCommand(b, program, args)
 		})
 	}
 	b.Run("library @1.21", func(b *testing.B) { timeIterator(b, benchFile(b, dir, "1.21")) })
 }
 
-func timeCommand(b *testing.B, args []string) {
+func timeCommand(b *testing.B, program string, args []string) {
+	// A child's peak memory starts from its parent's, so that is set back.
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		b.Fatal(err)
+	}
 	var cpu time.Duration
 	var peakKiB int64
 	for b.Loop() {
 		var messages bytes.Buffer
-		command := exec.Command("mcdump", args...)
+		command := exec.Command(program, args...)
 		if command.Stderr = &messages; command.Run() != nil {
 			b.Fatal(&messages)
 		}
