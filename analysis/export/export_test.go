@@ -280,3 +280,23 @@ func TestSecretsInAwkwardPlaces(t *testing.T) {
 		}
 	}
 }
+
+func TestDamagedPacketsKeepTheirErrors(t *testing.T) {
+	for _, number := range []int32{5, 47, 340, 760, 769} {
+		g := newGame(t, layout.Builtin().Version(number))
+		g.random.Text = func() string { return []string{name, "said " + name + " at " + address}[g.random.Rand.IntN(2)] }
+		g.connect()
+		g.logIn(name, host, func() {
+			for p := range g.random.Version.All() {
+				for i := 0; i < 6 && p.State == g.state && p.Role != layout.Enter && p.Role != layout.SetCompression; i++ {
+					whole := g.encode(p.Dir, p.Name, nil)
+					g.frame(p.Dir, whole[:1+g.random.Rand.IntN(len(whole))])
+					if p.Name != "map_chunk_bulk" { // whose blocks take whatever follows
+						g.frame(p.Dir, append(whole, name...))
+					}
+				}
+			}
+		})
+		g.export(t, name, address)
+	}
+}
