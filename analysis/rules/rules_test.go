@@ -1,7 +1,10 @@
 package rules_test
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -30,7 +33,7 @@ func TestMistakes(t *testing.T) {
 		chat + "set message = hello":             "f:4: unknown key hello",
 		chat + "set a..b = 1":                    "f:4: \"a..b\" is not a path",
 		chat + "send position {}":                "f:4: write send client PACKET",
-		chat + "send client positon":             "f:4: no version has a clientbound packet named \"positon\"; did you mean position?",
+		chat + "send client positiom":             "f:4: no version has a clientbound packet named \"positiom\"; did you mean position?",
 		chat + "send client position {yawn: 1}":  "f:4: position: yawn: there is no such field; did you mean yaw?",
 		chat + "send client position {q: size}":  "f:4: position: q: there is no such field",
 		chat + "send client position {x: true}":  "f:4: position: x: expected a number",
@@ -44,6 +47,14 @@ func TestMistakes(t *testing.T) {
 		if _, err := rules.Parse("f", text, catalog); !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
 		}
+	}
+}
+
+func TestTheDocsShowTheTestedExamples(t *testing.T) {
+	examples, examplesErr := os.ReadFile("../../testdata/rules/examples.rules")
+	page, pageErr := os.ReadFile("../../docs/proxy.md")
+	if err := errors.Join(examplesErr, pageErr); err != nil || !bytes.Contains(page, examples) {
+		t.Errorf("docs/proxy.md does not hold examples.rules: %v", err)
 	}
 }
 

@@ -68,6 +68,10 @@ func (d Dialer) Connect(ctx context.Context, address Address) (*net.TCPConn, Add
 			if operation, ok := errors.AsType[*net.OpError](err); ok {
 				err = operation.Err
 			}
+			// Such an error names the system's DNS server, whichever was asked.
+			if lookup, ok := errors.AsType[*net.DNSError](err); ok && d.Resolver != nil {
+				lookup.Server = ""
+			}
 			first = cmp.Or(first, fmt.Errorf("cannot reach %s: %w", target, err))
 			continue
 		}

@@ -40,7 +40,6 @@ func ExampleDial() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer conn.Close()
 	err = conn.Handle("system_chat", func(p *protocol.Packet) error {
 		fmt.Println(chat.ValueText(p.Fields.Field("content")))
 		if err := conn.Send("arm_animation", codec.Fields{"hand": codec.Integer(0)}); err != nil {

@@ -22,7 +22,10 @@ const (
 	// The game gives up after 30 seconds, and should hear why before then.
 	greetingPatience = 30 * time.Second
 	dialPatience     = 15 * time.Second
-	maxLegacyReply   = 3 + 2<<16
+
+	// legacyPing is how the ping of 1.6 begins. Earlier ones stop after one byte or two.
+	legacyPing     = "\xfe\x01\xfa"
+	maxLegacyReply = 3 + 2<<16
 )
 
 // serve takes a client from its first byte to its last.
@@ -73,7 +76,7 @@ func readGreeting(socket net.Conn, reader *link.Reader) (handshake link.Handshak
 		return handshake, false, errSilent
 	}
 	start := bytes.Clone(reader.Buffered()[:min(len(reader.Buffered()), 16)])
-	if bytes.HasPrefix([]byte{0xfe, 0x01, 0xfa}, start[:min(len(start), 3)]) {
+	if n := min(len(start), len(legacyPing)); string(start[:n]) == legacyPing[:n] {
 		return handshake, true, nil
 	}
 	// Text, such as HTTP or a PROXY header, would pass for the start of a long frame.

@@ -1,0 +1,205 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/auth/authtest"
+	"github.com/mcdump/mcdump/protocol/client"
+	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/servertest"
+)
+
+const exampleRules = "../../testdata/rules/examples.rules"
+
+// A proxyProcess is a running `mcdump proxy`.
+type proxyProcess struct {
+	t       testing.TB
+	cmd     *exec.Cmd
+	address string
+	stderr  *bufio.Reader
+}
+
+func noError(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// startProxy starts one on a free port. It has no account, unless env gives it one.
+func startProxy(t testing.TB, stdout io.Writer, env []string, args ...string) *proxyProcess {
+	cmd := exec.CommandContext(t.Context(), "mcdump", append([]string{"proxy", "--listen", "0"}, args...)...)
+	cmd.Env, cmd.Stdout = append([]string{"HOME=" + t.TempDir()}, env...), stdout
+	stderr, err := cmd.StderrPipe()
+	noError(t, errors.Join(err, cmd.Start()))
+	p := &proxyProcess{t: t, cmd: cmd, stderr: bufio.NewReader(stderr)}
+	line, _ := p.stderr.ReadString('\n')
+	if p.address = regexp.MustCompile(`^listening on (127\.0\.0\.1:\d+)|$`).FindStringSubmatch(line)[1]; p.address == "" {
+		t.Fatalf("the proxy says %q", line)
+	}
+	return p
+}
+
+func (p *proxyProcess) interrupt() { noError(p.t, p.cmd.Process.Signal(os.Interrupt)) }
+
+// wait returns what the proxy has written to standard error, once it has ended well.
+func (p *proxyProcess) wait() string {
+	text, _ := io.ReadAll(p.stderr)
+	if err := p.cmd.Wait(); err != nil {
+		p.t.Fatalf("%v: %s", err, text)
+	}
+	return string(text)
+}
+
+func startServer(t testing.TB, options servertest.Options) string {
+	listener := servertest.Start(options)
+	t.Cleanup(func() { listener.Close() })
+	return listener.Addr().String()
+}
+
+func dialAs(t testing.TB, address string, version int32, options client.Options) (context.Context, *client.Conn) {
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	t.Cleanup(cancel)
+	options.Version, options.Username = layout.Builtin().Version(version), "Alice"
+	conn, err := client.Dial(ctx, address, options)
+	noError(t, err)
+	t.Cleanup(func() { conn.Close() })
+	return ctx, conn
+}
+
+func mustHold(t testing.TB, text string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			t.Errorf("no %s in:\n%.4000s", pattern, text)
+		}
+	}
+}
+
+func readBack(t testing.TB, args ...string) string {
+	out, err := exec.Command("mcdump", append([]string{"read", "--strict"}, args...)...).Output()
+	noError(t, err)
+	return string(out)
+}
+
+func TestProxyRulesInOnlineMode(t *testing.T) {
+	t.Parallel()
+	mock := authtest.NewServer()
+	defer mock.Close()
+	upstream := startServer(t, servertest.Options{Joined: mock.Joined, Threshold: 8, Play: func(c *servertest.Conn) {
+		c.Send("update_time", codec.Fields{"age": codec.Integer(1), "time": codec.Integer(2), "tickDayTime": codec.Flag(true)})
+		if p := c.Next(); p != nil {
+			c.Send("kick_disconnect", codec.Fields{"reason": codec.Text(c.Player + " said " + p.Fields.Field("message").Text())})
+		}
+	}})
+	var shown bytes.Buffer
+	saved, keys := filepath.Join(t.TempDir(), "game.pcapng"), filepath.Join(t.TempDir(), "keys")
+	proxy := startProxy(t, &shown, []string{servicesVariable + "=" + mock.URL, tokenVariable + "=" + authtest.AccessToken},
+		"--rules", exampleRules, "--format", "json", "-w", saved, "--keylog", keys, upstream)
+	for _, version := range []int32{47, 578, 760, 762, 769} {
+		ctx, conn := dialAs(t, proxy.address, version, client.Options{})
+		var heard []string
+		noError(t, conn.Login(ctx))
+		noError(t, conn.Handle("*", func(p *protocol.Packet) error {
+			heard = append(heard, fmt.Sprint(p.Name(), p.Fields.Field("y").Float()))
+			return nil
+		}))
+		noError(t, errors.Join(conn.Chat(ctx, "up"), conn.Chat(ctx, "tp")))
+		mustHold(t, fmt.Sprint(conn.Run(ctx), heard), `"Notch said hello" \[position10 kick_disconnect0\]`)
+	}
+	proxy.interrupt()
+	stderr := proxy.wait()
+	mustHold(t, stderr, `packets in 5 connections\n`, `examples.rules:2 matched 5 packets`)
+	mustHold(t, shown.String(), `"name":"encryption_begin"`, `"message":"hello"`)
+	if strings.Contains(shown.String()+stderr, authtest.Marker) {
+		t.Error("a token is shown")
+	}
+	// The capture reads without a secret, and holds the same packets but for the key exchange.
+	packets := func(text string) []string {
+		return regexp.MustCompile(`(?m)^.*"type":"packet".*$`).FindAllString(regexp.MustCompile(`.*"encryption_begin".*`).ReplaceAllString(text, ""), -1)
+	}
+	if live, read := packets(shown.String()), packets(readBack(t, "--format", "json", saved)); strings.Join(live, "\n") != strings.Join(read, "\n") {
+		t.Errorf("shown:\n%s\nsaved:\n%s", strings.Join(live, "\n"), strings.Join(read, "\n"))
+	}
+	for _, path := range []string{saved, keys} {
+		if info, err := os.Stat(path); err != nil || info.Mode() != 0o600 || info.Size() == 0 {
+			t.Errorf("%s: %v, %v", path, info, err)
+		}
+	}
+}
+
+func TestProxyOutrunsAStalledTerminal(t *testing.T) {
+	t.Parallel()
+	const count = 1200
+	upstream := startServer(t, servertest.Options{Play: func(c *servertest.Conn) {
+		for range count {
+			c.Send("custom_payload", codec.Fields{"channel": codec.Text("bulk"), "data": make(codec.Blob, 50_000)})
+		}
+		c.Send("kick_disconnect", codec.Fields{"reason": codec.Text("done")})
+	}})
+	terminal, stdout, err := os.Pipe()
+	noError(t, err)
+	defer terminal.Close()
+	saved := filepath.Join(t.TempDir(), "game.pcapng")
+	proxy := startProxy(t, stdout, nil, "--format", "json", "-w", saved, upstream)
+	stdout.Close()
+	ctx, conn := dialAs(t, proxy.address, 47, client.Options{})
+	mustHold(t, fmt.Sprint(conn.Run(ctx)), `"done"`)
+	proxy.interrupt()
+	shown, err := io.ReadAll(terminal)
+	noError(t, err)
+	var printed, skipped int
+	stderr := proxy.wait()
+	if _, err := fmt.Sscanf(regexp.MustCompile(`\D+`).ReplaceAllString(regexp.MustCompile(`in 1 .*`).ReplaceAllString(stderr, ""), " "), "%d %d", &printed, &skipped); err != nil ||
+		printed+skipped != count+4 || !bytes.Contains(shown, []byte(`"kind":"skipped"`)) {
+		t.Errorf("%d packets are not accounted for by %q", count+4, stderr)
+	}
+	if got := strings.Count(readBack(t, saved), "custom_payload"); got != count {
+		t.Errorf("%d of %d packets were saved", got, count)
+	}
+}
+
+func TestProxyEnds(t *testing.T) {
+	t.Parallel()
+	upstream := startServer(t, servertest.Options{})
+	idle := startProxy(t, nil, nil, upstream)
+	idle.interrupt()
+	mustHold(t, idle.wait(), "^no Minecraft client connected\n$")
+
+	var shown bytes.Buffer
+	counted := startProxy(t, &shown, nil, "-c", "1", "--dir", "clientbound", "-x", upstream)
+	_, err := client.Ping(t.Context(), counted.address, client.Options{})
+	noError(t, err)
+	mustHold(t, counted.wait()+shown.String(), `^1 packet in`, `server_info`, `7b 7d`)
+
+	// A closed pipe ends it too, with the capture whole.
+	terminal, stdout, err := os.Pipe()
+	noError(t, err)
+	saved := filepath.Join(t.TempDir(), "game.pcapng")
+	piped := startProxy(t, stdout, nil, "-w", saved, upstream)
+	noError(t, errors.Join(terminal.Close(), stdout.Close()))
+	go func() {
+		for ; t.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
+			if _, err := client.Ping(t.Context(), piped.address, client.Options{}); errors.As(err, new(*os.SyscallError)) {
+				return
+			}
+		}
+	}()
+	mustHold(t, piped.wait()+readBack(t, saved), `^ *TIME`, `set_protocol`)
+}
