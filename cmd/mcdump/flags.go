@@ -85,6 +85,7 @@ func (f *captureFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.keyLogs, "keylog", nil, "try the secrets in this key log `FILE` (repeatable)")
 	flags.StringArrayVar(&f.serverKeys, "server-key", nil, "recover secrets with the server's RSA key in `FILE` (repeatable)")
 	flags.UintSliceVar(&f.ports, "port", nil, "look only at this `PORT`, and expect a server there (repeatable)")
+	flags.Lookup("port").DefValue = "" // pflag would print "[]"
 }
 
 func (f *captureFlags) options() (options analysis.Options, err error) {

@@ -27,3 +27,4 @@ record chat-1.21.4 1.21.4
 record chat-1.15.2 1.15.2
 record chat-1.8.8 1.8.8
 record encrypted-1.20.2 1.20.2 encrypted-1.20.2
+editcap -F pcap -r chat-1.15.2.pcap late-1.15.2.pcap 179-184 186-400
