@@ -33,12 +33,13 @@ func FromCapture(source capture.Source) Input {
 	return func(q *Sequencer) error {
 		f := &feeder{q: q, tracker: protocol.NewTracker(q.options.Config), servers: map[netip.AddrPort]*layout.Version{}}
 		f.assembler = reassembly.New(f.newStream)
-		source.OnWait(func(now time.Time) {
+		source.OnWait(func(now time.Time) bool {
 			if !now.IsZero() {
 				f.assembler.Advance(now.UnixNano())
 				f.tick(now.UnixNano())
 			}
 			q.Flush()
+			return !q.stopped
 		})
 		return f.drain(source)
 	}
@@ -65,7 +66,7 @@ func (f *feeder) drain(source capture.Source) error {
 				q.Notice(nil, protocol.Notice{At: protocol.Stamp(problem.Stamp), Kind: protocol.NoticeKind(problem.Kind), Message: problem.Message})
 				continue
 			}
-			if f.assembler.Flush(); errors.Is(err, io.EOF) {
+			if f.finish(); errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err
@@ -82,6 +83,15 @@ func (f *feeder) drain(source capture.Source) error {
 	return nil
 }
 
+func (f *feeder) finish() {
+	f.assembler.Flush()
+	for _, s := range f.waiting {
+		if s.ending != nil {
+			s.end()
+		}
+	}
+}
+
 func (f *feeder) tick(now int64) {
 	if since := now - f.lastTick; since >= 0 && since < max(tickInterval, tickPerSession*int64(len(f.waiting))) {
 		return
@@ -90,7 +100,9 @@ func (f *feeder) tick(now int64) {
 	f.waiting = slices.DeleteFunc(f.waiting, func(s *stream) bool {
 		s.session.Tick(now)
 		s.account()
-		s.waiting = s.session.Waiting()
+		if s.waiting = s.session.Waiting(); !s.waiting && s.ending != nil {
+			s.end()
+		}
 		return !s.waiting
 	})
 }
@@ -131,6 +143,8 @@ type stream struct {
 	fedClient, client reassembly.Side
 	waiting           bool
 	buffered          int
+	// ending is set from the close until the session has been told of it.
+	ending *reassembly.Ending
 }
 
 func (s *stream) Data(from reassembly.Side, data []byte, at capture.Stamp) bool {
@@ -165,7 +179,9 @@ func (s *stream) fed() {
 
 func (s *stream) shed() {
 	s.session.Shed()
-	s.account()
+	if s.account(); s.ending != nil {
+		s.end()
+	}
 }
 
 func (s *stream) account() (grew bool) {
@@ -176,6 +192,15 @@ func (s *stream) account() (grew bool) {
 }
 
 func (s *stream) Close(e reassembly.Ending) {
+	// A short connection can be over before its line reaches the key log.
+	if s.ending = &e; !s.session.AwaitsSecret() {
+		s.end()
+	}
+}
+
+func (s *stream) end() {
+	e := s.ending
+	s.ending = nil
 	s.session.Close()
 	if s.account(); s.conn != nil {
 		s.feeder.q.Close(s.conn, Ending{e.Cause, layout.Direction(e.By ^ s.client)}, e.At)

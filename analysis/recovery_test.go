@@ -10,7 +10,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/layout"
 )
 
-// eachSession scores a trial on every game under every setup. docs/recovery.md gives the results of a long run.
+// eachSession scores a trial on every game under every setup. docs/performance.md gives the results of a long run.
 func eachSession(t *testing.T, packets int, trial func(*traffic.Game, *session, setup) score) map[setup]score {
 	scores := map[setup]score{}
 	for seed := range uint64(*rounds) {

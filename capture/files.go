@@ -16,7 +16,7 @@ import (
 // Files is a Source that reads one or more files as one capture, in time order.
 type Files struct {
 	dissector
-	wait  func(now time.Time)
+	wait  func(now time.Time) bool
 	done  atomic.Int64
 	total int64
 
@@ -197,7 +197,7 @@ func (f *Files) finish() error {
 }
 
 // OnWait implements Source. Regular files never wait.
-func (f *Files) OnWait(wait func(now time.Time)) { f.wait = wait }
+func (f *Files) OnWait(wait func(now time.Time) bool) { f.wait = wait }
 
 // Progress returns how many of the files' bytes are read. total is 0 if it is not known, as
 // for a pipe. It may be called from any goroutine.

@@ -248,7 +248,10 @@ func TestPipeGivesEachSegmentBeforeItWaits(t *testing.T) {
 		var log []string
 		files, err := NewReader(name, &slowPipe{parts, &log})
 		must(t, err)
-		files.OnWait(func(now time.Time) { log = append(log, fmt.Sprint("wait:", now.IsZero())) })
+		files.OnWait(func(now time.Time) bool {
+			log = append(log, fmt.Sprint("wait:", now.IsZero()))
+			return true
+		})
 		for range 2 {
 			var s Segment
 			must(t, files.Next(&s))

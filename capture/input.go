@@ -51,8 +51,8 @@ type input struct {
 
 // Read reads the bytes as they are stored.
 func (in *input) Read(p []byte) (int, error) {
-	if in.blocks && in.files.wait != nil {
-		in.files.wait(time.Time{})
+	if in.blocks && in.files.wait != nil && !in.files.wait(time.Time{}) {
+		return 0, io.EOF
 	}
 	n, err := in.raw.Read(p)
 	in.files.done.Add(int64(n))

@@ -63,7 +63,7 @@ type Live struct {
 	kept   int64
 	saveTo *Writer
 
-	wait       func(now time.Time)
+	wait       func(now time.Time) bool
 	nextWait   int64
 	nextReport int64
 
@@ -100,7 +100,7 @@ func Listen(ctx context.Context, options LiveOptions) (*Live, error) {
 }
 
 func newLive(ctx context.Context, opened device, options *LiveOptions) *Live {
-	l := &Live{name: options.Interface, device: opened, filter: options.Filter, wait: func(time.Time) {}}
+	l := &Live{name: options.Interface, device: opened, filter: options.Filter, wait: func(time.Time) bool { return true }}
 	l.unwatch = context.AfterFunc(ctx, func() { l.stopAt.Store(time.Now().UnixNano()) })
 	return l
 }
@@ -119,7 +119,7 @@ func (l *Live) Records() int64 { return l.kept }
 func (l *Live) Dropped() int64 { return l.dropped }
 
 // OnWait implements Source. A source that is behind passes the time it has read up to.
-func (l *Live) OnWait(wait func(now time.Time)) { l.wait = wait }
+func (l *Live) OnWait(wait func(now time.Time) bool) { l.wait = wait }
 
 // Next implements Source. If the interface goes away, it returns all that had arrived, and
 // then an error.
@@ -189,7 +189,9 @@ func (l *Live) tick() error {
 	if now == 0 {
 		return nil
 	}
-	l.wait(time.Unix(0, now))
+	if !l.wait(time.Unix(0, now)) {
+		l.end = io.EOF
+	}
 	// An earlier flush would give the file a second link type, which tcpdump refuses.
 	if l.saveTo != nil && l.kept > 0 {
 		if err := l.saveTo.Flush(); err != nil {

@@ -43,7 +43,10 @@ func TestLiveSavesWhatItGivesAndReportsEveryDrop(t *testing.T) {
 	saved := NewWriter(&file)
 	live.SaveTo(saved)
 	waits := 0
-	live.OnWait(func(time.Time) { waits++ })
+	live.OnWait(func(time.Time) bool {
+		waits++
+		return true
+	})
 
 	got := drain(live)
 	wantError(t, got.err, "the capture on test0 ended: removed")

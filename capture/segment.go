@@ -47,7 +47,8 @@ type Source interface {
 	// OnWait registers a function that Next calls, on the caller's goroutine, before it
 	// waits for input. A live source passes the current time, and repeats the call while
 	// it is idle; a pipe passes the zero time, since its capture time stands still.
-	OnWait(func(now time.Time))
+	// If the function returns false, the source ends.
+	OnWait(func(now time.Time) (more bool))
 	// Close releases the source. It must not run at the same time as Next.
 	Close() error
 }

@@ -11,9 +11,9 @@ type backlog struct {
 	bytes  [2][]byte
 	events []event
 	doubt  doubt
-	// tried is how many bytes the last attempt to settle had, and triedAt when it was made.
-	tried   int
-	triedAt int64
+	// tried and triedKeys are how many bytes and keys the last attempt to settle had, and triedAt when it was made.
+	tried, triedKeys int
+	triedAt          int64
 	// guess is the best reading so far, if any has convinced.
 	guess *guess
 }
@@ -108,8 +108,9 @@ func (b *backlog) stretches(dir layout.Direction, size int) []stretch {
 func (s *Session) replay() {
 	b := s.backlog
 	s.mode, s.backlog = following, nil
+	defer func(now Stamp) { s.last = now }(s.last)
 	for _, e := range b.events {
-		switch {
+		switch s.last = e.at; {
 		case e.gap:
 			s.lose(e.dir, e.size, e.snapped, e.at)
 		case e.size > 0:

@@ -58,14 +58,15 @@ func (s *Session) reconsider() {
 	}
 	size, now, keys := b.len(), s.last.UnixNano, s.tracker.Keys
 	age, rested := now-b.events[0].at.UnixNano, now-b.triedAt >= retryAfter
+	keys.Refresh()
 	switch {
 	case size >= MaxBacklog || len(b.events) >= maxEvents || b.doubt == unknownSecret && age >= int64(KeyWait) && size > 0:
 		s.settle(true)
 	case size >= b.tried+min(b.tried, maxSample) && (size >= firstSample || b.doubt == unknownSecret && size > 0),
 		rested && 8*size > 9*b.tried,
 		age >= patience && b.triedAt-b.events[0].at.UnixNano < patience,
-		keys.Following() && keys.Refresh():
-		b.tried, b.triedAt = size, now
+		keys.Following() && keys.Len() != b.triedKeys:
+		b.tried, b.triedAt, b.triedKeys = size, now, keys.Len()
 		s.settle(s.isHopeless())
 	}
 }

@@ -24,6 +24,9 @@ const (
 	// headEvidence is what the first frames must add up to before one of them is believed.
 	headEvidence = 20
 
+	// Frames up to tinyFrame bytes turn up by chance at the end of any packet.
+	tinyFrame = 4
+
 	// maxSuspects bounds the boundaries that wait for more bytes.
 	maxSuspects = 128
 	// A search may do workPerByte of work for each byte, until it has failed for patientBytes.
@@ -237,7 +240,14 @@ func (s *Session) scan(dir layout.Direction, final bool) bool {
 
 // expectsFrameAt reports whether there is a reason to think that a frame starts at an offset.
 func (f *search) expectsFrameAt(offset int) bool {
-	return offset == 0 && f.startKnown || f.flushes && (f.since+offset == 0 || f.segmentEndingAt(offset) > 0)
+	switch length, prefix := frameLength(f.bytes[offset:]); {
+	case offset == 0 && f.startKnown:
+		return true
+	case f.since+offset > 0 && f.segmentEndingAt(offset) == 0:
+		return false
+	default: // a segment starts here
+		return f.flushes || prefix+length > tinyFrame && f.segmentEndingAt(offset+prefix+length) == prefix+length
+	}
 }
 
 func (f *search) isConfirmed(h hypothesis, w walk, samePhase, final bool) bool {
@@ -290,7 +300,6 @@ func (s *Session) resume(h hypothesis) {
 // packets, and is also a whole bundle delimiter.
 func (s *Session) pastDoubtfulHead(f *search, h hypothesis) hypothesis {
 	const (
-		tinyFrame = 4
 		// Ghosts larger than tinyFrame come from the numbers in small packets.
 		smallPacket = 64
 		// A longer remainder of a frame is deflated, where that is on, and so looks random.

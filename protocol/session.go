@@ -173,6 +173,11 @@ func (s *Session) lose(dir layout.Direction, size int, snapped bool, at Stamp) {
 // Waiting reports whether the session holds bytes back that the passing of time may release.
 func (s *Session) Waiting() bool { return s.mode == holding }
 
+// AwaitsSecret reports whether the session is Waiting for a line of a key log that is being followed.
+func (s *Session) AwaitsSecret() bool {
+	return s.mode == holding && s.backlog.doubt == unknownSecret && s.backlog.len() > 0 && s.tracker.Keys.Following()
+}
+
 // Tick tells a Waiting session the capture's time.
 func (s *Session) Tick(unixNano int64) {
 	if s.mode == holding {
@@ -214,6 +219,9 @@ func (s *Session) Shed() {
 func (s *Session) decide() {
 	if s.mode == greeting {
 		s.greet(true)
+	}
+	if s.mode == holding {
+		s.tracker.Keys.Refresh()
 	}
 	// Settling replays the backlog, which can end in another hold.
 	for s.mode == holding {

@@ -59,10 +59,10 @@ func losses(s analysis.Summary) (parts []string) {
 func whyEmpty(s analysis.Summary, options analysis.Options) string {
 	locked := s.Notices[protocol.NoSecret] + s.Notices[protocol.WrongSecret]
 	switch {
-	case s.Segments == 0:
-		return "the capture holds no TCP (Bedrock Edition uses UDP, which mcdump does not decode)"
 	case s.Streams == 0 && len(options.Ports) > 0:
 		return "no TCP data on the ports given with --port"
+	case s.Segments == 0:
+		return "the capture holds no TCP (Bedrock Edition uses UDP, which mcdump does not decode)"
 	case s.Streams == 0:
 		return "the capture's TCP segments carry no data"
 	case locked > 0:

@@ -47,5 +47,5 @@ func (p *player) Next(s *capture.Segment) error {
 	return nil
 }
 
-func (*player) OnWait(func(time.Time)) {}
-func (*player) Close() error           { return nil }
+func (*player) OnWait(func(time.Time) bool) {}
+func (*player) Close() error                { return nil }

@@ -83,7 +83,7 @@ func (f *interfaceFlags) withInterface(ctx context.Context, ports []uint16, use 
 	err = use(func(q *analysis.Sequencer) error {
 		reading.Lock()
 		defer reading.Unlock()
-		return analysis.FromCapture(attendedSource{live, q, stop})(q)
+		return analysis.FromCapture(live)(q)
 	})
 	stop()
 	reading.Lock()
@@ -108,19 +108,4 @@ func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc)
 	ctx, stop := signal.NotifyContext(ctx, stopping...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
-}
-
-// An attendedSource stops when its run wants no more, and not only at the next packet after that.
-type attendedSource struct {
-	*capture.Live
-	run  *analysis.Sequencer
-	stop func()
-}
-
-func (s attendedSource) OnWait(wait func(time.Time)) {
-	s.Live.OnWait(func(now time.Time) {
-		if wait(now); s.run.Stopped() {
-			s.stop()
-		}
-	})
 }
