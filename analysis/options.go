@@ -34,8 +34,8 @@ type Selector interface {
 type Summary struct {
 	// Segments and Streams count all TCP segments, and all TCP connections that carried data.
 	Segments, Streams int64
-	// Conns counts the Minecraft connections.
-	Conns int
+	// Conns counts the Minecraft connections, and SelectedConns those that Options chose.
+	Conns, SelectedConns int
 	// Packets counts those selected, Errors those of them that did not decode, and Hidden the rest.
 	Packets, Errors, Hidden int64
 	// Notices counts by kind.

@@ -23,11 +23,12 @@ func Summary(s analysis.Summary, options analysis.Options) string {
 	if s.Conns == 0 {
 		return "no Minecraft packets: " + whyEmpty(s, options)
 	}
-	parts := []string{Count(s.Packets, "packet") + " in " + Count(s.Conns, "connection")}
+	if s.SelectedConns == 0 {
+		return "of " + Count(s.Conns, "connection") + ", none has that number or player; `mcdump stats --by connection` lists them"
+	}
+	parts := []string{Count(s.Packets, "packet") + " in " + Count(s.SelectedConns, "connection")}
 	if s.Hidden > 0 {
 		parts = append(parts, fmt.Sprint(s.Hidden, " filtered out"))
-	} else if s.Packets == 0 && len(options.Conns)+len(options.Players) > 0 {
-		parts[0] += ": none has that number or player; `mcdump stats --by connection` lists them"
 	}
 	if s.Errors > 0 {
 		parts = append(parts, fmt.Sprint(s.Errors, " not decoded whole (`mcdump explain` says why)"))
@@ -40,7 +41,7 @@ func ExplainSummary(reports int, s analysis.Summary, options analysis.Options) s
 	if s.Packets == 0 {
 		return Summary(s, options)
 	}
-	found := fmt.Sprintf("%d of %s ended badly or held a bad packet", reports, Count(s.Conns, "connection"))
+	found := fmt.Sprintf("%d of %s ended badly or held a bad packet", reports, Count(s.SelectedConns, "connection"))
 	return strings.Join(append([]string{found}, losses(s)...), ", ")
 }
 
