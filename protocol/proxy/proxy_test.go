@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -14,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/client"
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/internal/link"
@@ -196,5 +198,29 @@ func TestPingsPass(t *testing.T) {
 	}))
 	if status := must(client.Ping(t.Context(), address, client.Options{})); status.MOTD != "a" || !status.Legacy {
 		t.Errorf("got %+v", status)
+	}
+}
+
+func TestDroppedChatKeepsTheServersRecordInStep(t *testing.T) {
+	upstream := servertest.Start(servertest.Options{Play: func(c *servertest.Conn) {
+		c.Send("player_chat", codec.Fields{
+			"senderUuid": make(codec.Blob, 16), "index": codec.Integer(0), "signature": make(codec.Blob, 256), "plainMessage": codec.Text("hi"),
+			"timestamp": codec.Integer(1), "salt": codec.Integer(1), "previousMessages": codec.Items{}, "filterType": codec.Integer(0),
+			"type": codec.Integer(0), "networkName": codec.Text(`"Bob"`),
+		})
+		said := c.Expect("chat_message")
+		c.Send("kick_disconnect", codec.Fields{"reason": codec.Text(fmt.Sprint(said.Field("message"), " after ", said.Field("offset")))})
+	}})
+	dropFirst := func(x *proxy.Passage) {
+		x.Decoder.Decode(x.Packet)
+		x.Drop = x.Packet.Fields.Field("message").Text() == "first"
+	}
+	conn := dial(t, start(t, &proxy.Proxy{NewRewriter: func() proxy.Rewriter { return dropFirst }}, upstream), 762)
+	// The client reports the signed message with its first line, and so not with its second.
+	must(0, conn.Handle("player_chat", func(*protocol.Packet) error {
+		return errors.Join(conn.Chat(t.Context(), "first"), conn.Chat(t.Context(), "second"))
+	}))
+	if err := conn.Run(t.Context()); !strings.Contains(fmt.Sprint(err), `"second after 1"`) {
+		t.Error(err)
 	}
 }
