@@ -62,8 +62,11 @@ func timeTrips(b *testing.B, address string, clients int) []time.Duration {
 	for i := range trips {
 		ctx, conn := dialAs(b, address, 769, options)
 		noError(b, conn.Login(ctx))
-		var sent time.Time
+		// Each client keeps its own place in the tick, as separate games do.
+		var sent, due time.Time
 		move := func() error {
+			time.Sleep(time.Until(due))
+			due = due.Add(gameTick)
 			sent = time.Now()
 			return conn.Send("position", codec.Fields{"x": codec.Real(1), "y": codec.Real(64), "z": codec.Real(2), "flags": codec.Integer(1)})
 		}
@@ -71,12 +74,11 @@ func timeTrips(b *testing.B, address string, clients int) []time.Duration {
 			if trips[i] = append(trips[i], time.Since(sent)); len(trips[i]) == b.N {
 				return conn.Close()
 			}
-			time.Sleep(time.Until(sent.Add(gameTick)))
 			return move()
 		}))
 		playing.Go(func() {
 			<-start
-			time.Sleep(gameTick * time.Duration(i) / time.Duration(clients))
+			due = time.Now().Add(gameTick * time.Duration(i) / time.Duration(clients))
 			if err := errors.Join(move(), conn.Run(ctx)); err != nil {
 				b.Error(err)
 			}
