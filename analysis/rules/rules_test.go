@@ -33,7 +33,7 @@ func TestMistakes(t *testing.T) {
 		chat + "set message = hello":             "f:4: unknown key hello",
 		chat + "set a..b = 1":                    "f:4: \"a..b\" is not a path",
 		chat + "send position {}":                "f:4: write send client PACKET",
-		chat + "send client positiom":             "f:4: no version has a clientbound packet named \"positiom\"; did you mean position?",
+		chat + "send client positiom":            "f:4: no version has a clientbound packet named \"positiom\"; did you mean position?",
 		chat + "send client position {yawn: 1}":  "f:4: position: yawn: there is no such field; did you mean yaw?",
 		chat + "send client position {q: size}":  "f:4: position: q: there is no such field",
 		chat + "send client position {x: true}":  "f:4: position: x: expected a number",
