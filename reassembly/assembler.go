@@ -56,7 +56,7 @@ func keyOf(a, b netip.AddrPort) key {
 		a, b = b, a
 	}
 	x, y := a.Addr().As16(), b.Addr().As16()
-	word := binary.BigEndian.Uint64
+	word := func(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 	return key{word(x[:8]), word(x[8:]), word(y[:8]), word(y[8:]), uint64(a.Port())<<16 | uint64(b.Port())}
 }
 

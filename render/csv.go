@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -62,17 +63,19 @@ func (c *CSV) Append(dst []byte, r *analysis.Record) []byte {
 // appendCSVText appends a cell that has no control characters. An apostrophe goes before whatever a
 // spreadsheet would take for a formula, which in many countries includes what follows a semicolon.
 func appendCSVText(dst, text []byte) []byte {
-	quoted := bytes.ContainsAny(text, `",;`)
+	quoted := bytes.IndexByte(text, '"') >= 0 || bytes.IndexByte(text, ',') >= 0 || bytes.IndexByte(text, ';') >= 0
 	if quoted {
 		dst = append(dst, '"')
 	}
-	for i, b := range text {
-		if (i == 0 || text[i-1] == ';') && startsFormula(text[i:]) {
+	for len(text) > 0 {
+		if startsFormula(text) {
 			dst = append(dst, '\'')
 		}
-		if dst = append(dst, b); b == '"' {
-			dst = append(dst, '"')
+		end := bytes.IndexByte(text, ';') + 1
+		if end == 0 {
+			end = len(text)
 		}
+		dst, text = appendDoublingQuotes(dst, text[:end]), text[end:]
 	}
 	if quoted {
 		dst = append(dst, '"')
@@ -80,7 +83,23 @@ func appendCSVText(dst, text []byte) []byte {
 	return dst
 }
 
+// appendDoublingQuotes writes each byte twice and keeps one or both, since JSON has too many quotes to branch on.
+func appendDoublingQuotes(dst, text []byte) []byte {
+	at := len(dst)
+	dst = slices.Grow(dst, 2*len(text))[:at+2*len(text)]
+	for _, b := range text {
+		dst[at+1], dst[at] = b, b
+		if at++; b == '"' {
+			at++
+		}
+	}
+	return dst[:at]
+}
+
 func startsFormula(text []byte) bool {
+	if text[0] >= 'A' && text[0] < utf8.RuneSelf {
+		return false
+	}
 	first, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, func(r rune) bool { return r == '"' || unicode.IsSpace(r) }))
 	return strings.ContainsRune("=+-@＝＋－＠", first)
 }

@@ -79,6 +79,8 @@ func (w *inline) appendMembers(dst []byte, object codec.Value) []byte {
 			dst = w.appendMeaning(w.appendName(dst, field.Name()), object, field)
 		case kind == codec.Int: // most fields are, and this spares copying them
 			dst = jsontext.AppendInt(w.appendName(dst, field.Name()), field.Int())
+		case kind == codec.Bool:
+			dst = jsontext.AppendBool(w.appendName(dst, field.Name()), field.Bool())
 		default:
 			dst = w.appendValue(w.appendName(dst, field.Name()), field)
 		}
@@ -138,10 +140,7 @@ func (w *inline) appendValue(dst []byte, v codec.Value) []byte {
 	case codec.String, codec.NBT:
 		return cut(v.AppendJSON(dst, nil), max(w.end, start+shownBytes))
 	}
-	if dst = v.AppendJSON(dst, nil); dst[start] == '"' {
-		dst = append(dst[:start], dst[start+1:len(dst)-1]...)
-	}
-	return dst
+	return unquote(v.AppendJSON(dst, nil), start)
 }
 
 func (w *inline) appendList(dst []byte, list codec.Value) []byte {

@@ -9,6 +9,9 @@ func appendPrintable(dst, text []byte) []byte {
 	start := len(dst)
 	quoted := jsontext.AppendString(dst, text)
 	dst = quoted[:start]
+	if len(quoted)-start == len(text)+2 { // nothing was escaped
+		return append(dst, text...)
+	}
 	for i := start + 1; i < len(quoted)-1; i++ {
 		if quoted[i] == '\\' && (quoted[i+1] == '"' || quoted[i+1] == '\\') {
 			i++

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"flag"
@@ -208,10 +209,7 @@ func benchFile(b *testing.B, dir, name string) string {
 
 // BenchmarkCommand times whole runs of mcdump, with the output discarded. @NAME stands for a workload's file.
 func BenchmarkCommand(b *testing.B) {
-	dir := *benchDir
-	if dir == "" {
-		dir = b.TempDir()
-	}
+	dir := cmp.Or(*benchDir, b.TempDir())
 	// The test binary, which the other tests run as mcdump, starts more slowly.
 	program := filepath.Join(b.TempDir(), "mcdump")
 	if output, err := exec.Command("go", "build", "-o", program).CombinedOutput(); err != nil {
@@ -251,7 +249,7 @@ func timeCommand(b *testing.B, program string, args []string) {
 		b.Fatal(err)
 	}
 	var cpu time.Duration
-	var peakKiB int64
+	var peakKiB float64
 	for b.Loop() {
 		var messages bytes.Buffer
 		command := exec.Command(program, args...)
@@ -259,10 +257,10 @@ func timeCommand(b *testing.B, program string, args []string) {
 			b.Fatal(&messages)
 		}
 		state := command.ProcessState
-		cpu, peakKiB = cpu+state.UserTime()+state.SystemTime(), max(peakKiB, int64(state.SysUsage().(*syscall.Rusage).Maxrss))
+		cpu, peakKiB = cpu+state.UserTime()+state.SystemTime(), max(peakKiB, float64(state.SysUsage().(*syscall.Rusage).Maxrss))
 	}
 	b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms/op")
-	b.ReportMetric(float64(peakKiB)/1024, "MiB")
+	b.ReportMetric(peakKiB/1024, "MiB")
 }
 
 func timeIterator(b *testing.B, path string) {
@@ -277,5 +275,28 @@ func timeIterator(b *testing.B, path string) {
 			}
 		}
 		files.Close()
+	}
+}
+
+// BenchmarkProfile runs the common commands in this process, for -cpuprofile and -memprofile.
+func BenchmarkProfile(b *testing.B) {
+	dir := cmp.Or(*benchDir, b.TempDir())
+	keys := benchFile(b, dir, "keylog")
+	discard, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer discard.Close()
+	defer func(stdout, stderr *os.File) { os.Stdout, os.Stderr = stdout, stderr }(os.Stdout, os.Stderr)
+	os.Stdout, os.Stderr = discard, discard
+	for b.Loop() {
+		for _, workload := range []string{"1.8", "encrypted", "unbatched"} {
+			for _, form := range []string{"read", "read --format json", "stats"} {
+				root := newRootCommand()
+				if root.SetArgs(append(strings.Fields(form), "--keylog", keys, benchFile(b, dir, workload))); root.Execute() != nil {
+					b.Fatal(form, workload)
+				}
+			}
+		}
 	}
 }

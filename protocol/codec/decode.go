@@ -159,11 +159,11 @@ func (t *Tree) readStruct(o *op, index opIndex, l labelIndex) bool {
 	if !t.begin(index, l) {
 		return false
 	}
-	ops := t.program.ops
-	for _, m := range o.members {
+	for i := range o.members {
+		m := &o.members[i]
 		// Most fields are numbers, which are read here to save two calls.
-		if code := ops[m.op].code; code >= layout.Bool && code <= layout.F64 {
-			if bits, size := readNumber(code, t.data[t.at:]); size > 0 {
+		if m.number != layout.Void {
+			if bits, size := readNumber(m.number, t.data[t.at:]); size > 0 {
 				t.leaf(m.op, m.label, size, bits)
 				continue
 			}

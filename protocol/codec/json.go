@@ -31,10 +31,7 @@ func (t *Tree) appendJSON(dst []byte, o *op, index uint32, bits uint64, annotate
 	case Int:
 		return jsontext.AppendInt(dst, int64(bits))
 	case Bool:
-		if bits != 0 {
-			return append(dst, "true"...)
-		}
-		return append(dst, "false"...)
+		return jsontext.AppendBool(dst, bits != 0)
 	case Long:
 		return append(jsontext.AppendInt(append(dst, '"'), int64(bits)), '"')
 	case ULong:
@@ -78,9 +75,11 @@ func (t *Tree) appendObject(dst []byte, index uint32, annotate Annotator) []byte
 		case Absent:
 			continue
 		case Int:
-			dst = jsontext.AppendInt(append(dst, labels[n.label].key...), int64(n.bits))
+			dst = jsontext.AppendInt(labels[n.label].appendKey(dst), int64(n.bits))
+		case Bool:
+			dst = jsontext.AppendBool(labels[n.label].appendKey(dst), n.bits != 0)
 		default:
-			dst = t.appendJSON(append(dst, labels[n.label].key...), o, i, n.bits, annotate)
+			dst = t.appendJSON(labels[n.label].appendKey(dst), o, i, n.bits, annotate)
 		}
 		if annotate != nil && (o.meaning != "" || o.kind == List && ops[o.elem].meaning != "") {
 			dst = annotate(dst, t.value(index), t.value(i))

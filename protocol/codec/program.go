@@ -35,6 +35,25 @@ type label struct {
 	text   string
 	quoted string // as a JSON string
 	key    string // as a JSON key, with a comma before it
+	// padded is the start of key, which one fixed-size move copies.
+	padded [shortKey]byte
+}
+
+const shortKey = 32
+
+func newLabel(text string) label {
+	key := "," + string(jsontext.AppendString(nil, []byte(text))) + ":"
+	l := label{text: text, quoted: key[1 : len(key)-1], key: key}
+	copy(l.padded[:], key)
+	return l
+}
+
+func (l *label) appendKey(dst []byte) []byte {
+	if at := len(dst); len(l.key) <= shortKey && cap(dst)-at >= shortKey {
+		*(*[shortKey]byte)(dst[at : at+shortKey]) = l.padded
+		return dst[:at+len(l.key)]
+	}
+	return append(dst, l.key...)
 }
 
 // An op is one type, with its references resolved.
@@ -67,8 +86,10 @@ type length struct {
 
 // A member is a field of a struct or holder, or a run of bits.
 type member struct {
-	label        labelIndex
-	op           opIndex
+	label labelIndex
+	op    opIndex
+	// number is the op's code if that is a bool's, an integer's or a float's.
+	number       layout.Kind
 	shift, width uint8
 	signed       bool
 	// unnamed marks a flag that is shown only when it is set.
@@ -81,7 +102,7 @@ func labelKey(l labelIndex) int64 { return math.MinInt64 + int64(l) }
 // Compile prepares a layout for decoding. The version resolves its references.
 func Compile(version *layout.Version, t *layout.Type) (*Program, error) {
 	c := compiler{version: version, done: map[use]opIndex{}}
-	nameless := label{text: "value", key: `,"value":`}
+	nameless := newLabel("value")
 	c.labels = []label{merged: nameless, element: {}, unmerged: nameless}
 	c.labelOf = map[string]labelIndex{}
 	c.root = c.compile(use{t: t})
@@ -119,9 +140,8 @@ func (c *compiler) intern(text string) labelIndex {
 		c.err = errTooBig
 		return element
 	}
-	key := "," + string(jsontext.AppendString(nil, []byte(text))) + ":"
 	c.labelOf[text] = labelIndex(len(c.labels))
-	c.labels = append(c.labels, label{text, key[1 : len(key)-1], key})
+	c.labels = append(c.labels, newLabel(text))
 	return c.labelOf[text]
 }
 
@@ -218,6 +238,9 @@ func (c *compiler) build(u use) op {
 
 func (c *compiler) field(f layout.Field) member {
 	m := member{op: c.compile(use{t: f.Type})}
+	if code := c.ops[m.op].code; code >= layout.Bool && code <= layout.F64 {
+		m.number = code
+	}
 	if f.Name != "" {
 		m.label = c.intern(f.Name)
 	}

@@ -3,49 +3,64 @@ package jsontext
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"strconv"
 )
 
 const asciiZeros = lowBits * '0'
 
+// triples holds each number below 1000 as three digits, the first in the lowest byte, and then how many of them are leading zeros.
+var triples = func() (table [1000]uint32) {
+	for n := range uint32(len(table)) {
+		zeros := 1 - min(n/100, 1) + 1 - min(n/10, 1)
+		table[n] = n/100 | n/10%10<<8 | n%10<<16 | '0'*0x010101 | zeros<<24
+	}
+	return table
+}()
+
 // AppendInt appends n in decimal, without quotes.
 func AppendInt(dst []byte, n int64) []byte {
-	if uint64(n) < 10 {
-		return append(dst, '0'+byte(n))
-	}
-	// The signs of movements are random, so a branch on them would often be mispredicted.
+	const room = 10 // a sign, and two triples each written as a word
+	at := len(dst)
+	// The signs and lengths of movements are random, so a branch on either would often be mispredicted.
 	sign := n >> 63
 	magnitude := uint64((n ^ sign) - sign)
-	dst = append(dst, '-')[:len(dst)-int(sign)]
-	switch {
-	case magnitude < 1e8:
-		return appendLeading(dst, magnitude)
-	case magnitude < 1e16:
-		dst = appendLeading(dst, magnitude/1e8)
-	default:
-		dst = appendLeading(dst, magnitude/1e16)
-		dst = binary.LittleEndian.AppendUint64(dst, eightDigits(magnitude/1e8%1e8)|asciiZeros)
+	if magnitude >= 1e6 || cap(dst)-at < room {
+		return appendLongInt(dst, n, magnitude)
 	}
-	return binary.LittleEndian.AppendUint64(dst, eightDigits(magnitude%1e8)|asciiZeros)
+	out := (*[room]byte)(dst[at : at+room])
+	out[0] = '-'
+	size := uint32(sign & 1)
+	first, rest := uint32(magnitude), uint32(0)
+	if first >= 1000 {
+		first, rest = first/1000, triples[first%1000]
+	}
+	digits := triples[first]
+	zeros := digits >> 24 & 3
+	binary.LittleEndian.PutUint32(out[size:], digits>>(8*zeros))
+	if size += 3 - zeros; rest != 0 {
+		binary.LittleEndian.PutUint32(out[size:], rest)
+		size += 3
+	}
+	return dst[:at+int(size)]
 }
 
-// appendLeading appends n, from 1 to 99,999,999, without leading zeros.
-func appendLeading(dst []byte, n uint64) []byte {
-	digits := eightDigits(n)
-	zeros := uint(bits.TrailingZeros64(digits)) / 8
-	dst = binary.LittleEndian.AppendUint64(dst, digits>>(zeros*8&63)|asciiZeros)
-	return dst[:len(dst)-int(zeros)]
+func appendLongInt(dst []byte, n int64, magnitude uint64) []byte {
+	if magnitude < 1e6 {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	const digits = 1<<24 - 1
+	low := magnitude % 1e6
+	dst = binary.LittleEndian.AppendUint64(AppendInt(dst, n/1e6), uint64(triples[low/1000]&digits)|uint64(triples[low%1000])<<24)
+	return dst[:len(dst)-2]
 }
 
-// eightDigits spreads the decimal digits of n, which is below 1e8, over a word, the first in the lowest byte.
-// It halves every lane at once, dividing by multiplication.
-func eightDigits(n uint64) uint64 {
-	fours := n/1e4 | n%1e4<<32
-	hundreds := fours * 10486 >> 20 & 0x7f0000007f
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0xf000f000f000f
-	return tens | (twos-10*tens)<<8
+// AppendBool appends true or false, without a branch that the value would decide.
+func AppendBool(dst []byte, b bool) []byte {
+	word, size := uint64('f'|'a'<<8|'l'<<16|'s'<<24|'e'<<32), len("false")
+	if b {
+		word, size = 't'|'r'<<8|'u'<<16|'e'<<24, len("true")
+	}
+	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+size]
 }
 
 // AppendFloat32 is AppendFloat64 for a number that will be read back as a float32.
