@@ -69,18 +69,24 @@ func (w *inline) appendName(dst []byte, name string) []byte {
 }
 
 func (w *inline) appendMembers(dst []byte, object codec.Value) []byte {
+	written := 0
+	if !w.style.Color {
+		var all bool
+		if dst, written, all = object.AppendPairs(dst); all {
+			return dst
+		}
+	}
 	for field := range object.Children() {
+		if written--; written >= 0 {
+			continue
+		}
 		if len(dst) > w.end {
 			return append(dst, " …"...)
 		}
-		switch kind := field.Kind(); {
-		case kind == codec.Absent:
+		switch {
+		case field.Kind() == codec.Absent:
 		case field.Meaning() != "":
 			dst = w.appendMeaning(w.appendName(dst, field.Name()), object, field)
-		case kind == codec.Int: // most fields are, and this spares copying them
-			dst = jsontext.AppendInt(w.appendName(dst, field.Name()), field.Int())
-		case kind == codec.Bool:
-			dst = jsontext.AppendBool(w.appendName(dst, field.Name()), field.Bool())
 		default:
 			dst = w.appendValue(w.appendName(dst, field.Name()), field)
 		}

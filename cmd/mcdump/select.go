@@ -22,7 +22,6 @@ type connFlags struct {
 func (f *connFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.IntSliceVar(&f.conns, "conn", nil, "only the connection with this `NUMBER` (repeatable)")
-	flags.Lookup("conn").DefValue = ""
 	flags.StringSliceVar(&f.players, "player", nil, "only the connections that log in with this `NAME` (repeatable)")
 }
 

@@ -5,6 +5,9 @@ import (
 	_ "embed" // the English strings
 	"sort"
 	"strings"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // english has a sorted line for each key: the key, then for each number of arguments that it has
@@ -14,6 +17,9 @@ import (
 //go:embed english.tsv
 var english string
 
+// recent remembers, by a hash of the key, where entries were found.
+var recent [256]atomic.Int32
+
 // lookUp returns the string for a key that makes most use of its arguments.
 func lookUp(key []byte, arguments int) (format string, found bool) {
 	entryAt := func(i int) (key, variants string) {
@@ -21,10 +27,16 @@ func lookUp(key []byte, arguments int) (format string, found bool) {
 		key, variants, _ = strings.Cut(line, "\t")
 		return key, variants
 	}
-	name, variants := entryAt(sort.Search(len(english), func(i int) bool {
-		name, _ := entryAt(i)
-		return name >= string(key)
-	}))
+	place := &recent[uint8(xxhash.Sum64(key))]
+	name, variants := entryAt(int(place.Load()))
+	if name != string(key) {
+		at := sort.Search(len(english), func(i int) bool {
+			name, _ := entryAt(i)
+			return name >= string(key)
+		})
+		place.Store(int32(at))
+		name, variants = entryAt(at)
+	}
 	if name != string(key) {
 		return "", false
 	}

@@ -57,6 +57,29 @@ func (t *Tree) appendJSON(dst []byte, o *op, index uint32, bits uint64, annotate
 	return append(dst, "null"...)
 }
 
+// AppendPairs appends the leading members of an Object that are integers or bools without a Meaning, as
+// " name=value" each. Most packets have no others. It returns how many it took, and whether that is all.
+func (v Value) AppendPairs(dst []byte) (out []byte, taken int, all bool) {
+	if v.op().kind != Object {
+		return dst, 0, true
+	}
+	nodes, ops, labels := v.tree.nodes, v.tree.program.ops, v.tree.program.labels
+	members := nodes[v.index+1 : nodes[v.index].next]
+	for i := range members {
+		n := &members[i]
+		o := &ops[n.op]
+		if o.kind != Int && o.kind != Bool || o.meaning != "" {
+			return dst, i, false
+		}
+		if dst = labels[n.label].pair.append(dst); o.kind == Int {
+			dst = jsontext.AppendInt(dst, int64(n.bits))
+		} else {
+			dst = jsontext.AppendBool(dst, n.bits != 0)
+		}
+	}
+	return dst, len(members), true
+}
+
 // bracket turns the comma before the first member, at dst[start], into the opening bracket.
 func bracket(dst []byte, start int, opening, closing byte) []byte {
 	if len(dst) == start {
@@ -75,11 +98,11 @@ func (t *Tree) appendObject(dst []byte, index uint32, annotate Annotator) []byte
 		case Absent:
 			continue
 		case Int:
-			dst = jsontext.AppendInt(labels[n.label].appendKey(dst), int64(n.bits))
+			dst = jsontext.AppendInt(labels[n.label].key.append(dst), int64(n.bits))
 		case Bool:
-			dst = jsontext.AppendBool(labels[n.label].appendKey(dst), n.bits != 0)
+			dst = jsontext.AppendBool(labels[n.label].key.append(dst), n.bits != 0)
 		default:
-			dst = t.appendJSON(labels[n.label].appendKey(dst), o, i, n.bits, annotate)
+			dst = t.appendJSON(labels[n.label].key.append(dst), o, i, n.bits, annotate)
 		}
 		if annotate != nil && (o.meaning != "" || o.kind == List && ops[o.elem].meaning != "") {
 			dst = annotate(dst, t.value(index), t.value(i))

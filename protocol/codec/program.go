@@ -6,7 +6,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/mcdump/mcdump/protocol/jsontext"
 	"github.com/mcdump/mcdump/protocol/layout"
 )
 
@@ -30,31 +29,6 @@ const (
 	element                    // an element of an array, or the root
 	unmerged                   // a field without a name that has no members to merge
 )
-
-type label struct {
-	text   string
-	quoted string // as a JSON string
-	key    string // as a JSON key, with a comma before it
-	// padded is the start of key, which one fixed-size move copies.
-	padded [shortKey]byte
-}
-
-const shortKey = 32
-
-func newLabel(text string) label {
-	key := "," + string(jsontext.AppendString(nil, []byte(text))) + ":"
-	l := label{text: text, quoted: key[1 : len(key)-1], key: key}
-	copy(l.padded[:], key)
-	return l
-}
-
-func (l *label) appendKey(dst []byte) []byte {
-	if at := len(dst); len(l.key) <= shortKey && cap(dst)-at >= shortKey {
-		*(*[shortKey]byte)(dst[at : at+shortKey]) = l.padded
-		return dst[:at+len(l.key)]
-	}
-	return append(dst, l.key...)
-}
 
 // An op is one type, with its references resolved.
 type op struct {
