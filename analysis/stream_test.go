@@ -17,6 +17,7 @@ import (
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 // expectAll fails unless exactly the session's packets were decoded, with no notice.
@@ -37,7 +38,7 @@ func (s *session) expectAll(t rapid.TB, got result) {
 
 func TestAnyCutsGiveTheSamePackets(t *testing.T) {
 	all := games(t, 0)[:7]
-	rapid.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
 		g := all[rapid.IntRange(0, len(all)-1).Draw(rt, "game")]
 		g.Rand = traffic.Seed(rapid.Uint64().Draw(rt, "seed"))
 		s := play(g, setup{rapid.SampledFrom([]int{-1, 0, 1, 64, 256}).Draw(rt, "threshold"), rapid.Bool().Draw(rt, "encrypted"), 10}, 60)
@@ -242,7 +243,10 @@ func FuzzSession(f *testing.F) {
 			}
 		}
 		framed := 0
-		for r := range analysis.Records(analysis.FromCapture(tape.Source()), withSecret(t)) {
+		for r, err := range analysis.Records(analysis.FromCapture(tape.Source()), withSecret(t)) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			if r.Type == analysis.PacketRecord {
 				framed += len(r.Packet.Frame)
 			}

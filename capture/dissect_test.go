@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 type framing struct {
@@ -166,7 +168,7 @@ func fragmentsOf(v6 bool, protocol byte, payload []byte, size int) [][]byte {
 }
 
 func TestFragmentsInAnyOrderWithCopies(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
 		payload := rapid.StringN(20, 100, -1).Draw(rt, "payload")
 		fragments := fragmentsOf(rapid.Bool().Draw(rt, "v6"), 6, tcpBytes(payload), 8*rapid.IntRange(1, 6).Draw(rt, "units"))
 		fragments = append(fragments, rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 9).Draw(rt, "copies")...)

@@ -153,22 +153,14 @@ func (s *Session) unlock(sent []byte, final bool) verdict {
 		switch try(candidate.Key) {
 		case yes:
 			s.tracker.Keys.Confirm(candidate)
-			s.UseKey(candidate.Key)
+			s.decryptWith(candidate.Key)
+			s.replay()
 			return yes
 		case maybe:
 			return maybe
 		}
 	}
 	return result
-}
-
-// UseKey gives the shared secret to a session whose caller is a party to the connection, and so need
-// not verify it. Call it once the client's encryption response has been fed.
-func (s *Session) UseKey(key *cfb8.Key) {
-	if s.mode == holding {
-		s.decryptWith(key)
-		s.replay()
-	}
 }
 
 func (s *Session) decryptWith(key *cfb8.Key) {

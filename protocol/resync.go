@@ -146,7 +146,9 @@ func (s *Session) seek(dir layout.Direction, data []byte, at Stamp) {
 // endSearch makes the best of a search to which no more bytes will come.
 func (s *Session) endSearch(dir layout.Direction) {
 	d := &s.sides[dir]
-	for s.mode == following && d.search != nil && s.scan(dir, true) {
+	// The frames that one search finds can end in another.
+	for found := true; found && s.mode == following && d.search != nil; {
+		found = s.scan(dir, true)
 	}
 	if f := d.search; f != nil {
 		f.discard(len(f.bytes))

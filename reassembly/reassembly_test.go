@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mcdump/mcdump/capture"
+	"github.com/mcdump/mcdump/protocol/seeded"
 	"github.com/mcdump/mcdump/reassembly"
 )
 
@@ -156,7 +157,7 @@ func TestScenarios(t *testing.T) {
 }
 
 func TestAnyOrderGivesTheSameBytes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		first := [2]uint32{-uint32(random.IntN(3000)), random.Uint32()}
 		var sent [2][]byte

@@ -31,10 +31,10 @@ func NewExplainer(style Style) *Explainer {
 func (x *Explainer) AppendText(dst []byte, r *explain.Report) []byte {
 	title := fmt.Sprint("Connection ", r.Conn.ID)
 	if r.Player != "" {
-		title += ", " + Escape(r.Player)
+		title += ", " + Printable(r.Player)
 	}
 	if r.Version != nil {
-		if title += ", " + Escape(r.Version.Name()); r.Inferred {
+		if title += ", " + Printable(r.Version.Name()); r.Inferred {
 			title += " (a guess)"
 		}
 	}
@@ -43,7 +43,7 @@ func (x *Explainer) AppendText(dst []byte, r *explain.Report) []byte {
 	}
 	dst = x.line(append(x.style.paint(dst, bold, title), '\n'), "end", plain, r.Ending.String())
 	if r.Kicked {
-		dst = x.line(dst, "message", yellow, `"`+Escape(r.Kick)+`"`)
+		dst = x.line(dst, "message", yellow, `"`+Printable(r.Kick)+`"`)
 	}
 	dst = x.causes(dst, r.Causes)
 	for _, f := range r.Faults {
@@ -72,7 +72,7 @@ func (x *Explainer) line(dst []byte, label string, c color, text string) []byte 
 
 func (x *Explainer) causes(dst []byte, causes []explain.Cause) []byte {
 	for _, cause := range causes {
-		dst = x.line(dst, "cause?", plain, Escape(cause.Message))
+		dst = x.line(dst, "cause?", plain, Printable(cause.Message))
 	}
 	return dst
 }
@@ -84,14 +84,14 @@ func (x *Explainer) fault(dst []byte, f *explain.Fault) []byte {
 		what += fmt.Sprintf(" 0x%02x", uint32(p.ID))
 	}
 	if p.Def != nil {
-		if what += " " + Escape(p.Def.Name); p.Def.Official != "" {
-			what += " (" + Escape(p.Def.Official) + ")"
+		if what += " " + Printable(p.Def.Name); p.Def.Official != "" {
+			what += " (" + Printable(p.Def.Official) + ")"
 		}
 	}
 	if what += fmt.Sprintf(" at %.3f, frame %d", p.Elapsed.Seconds(), p.Record); f.Count > 1 {
 		what += fmt.Sprintf(", and %d more like it", f.Count-1)
 	}
-	dst = x.line(x.line(dst, "bad packet", red, what), "", plain, Escape(f.Err.Error()))
+	dst = x.line(x.line(dst, "bad packet", red, what), "", plain, Printable(f.Err.Error()))
 	if len(f.Context) > 0 {
 		around := bytes.TrimSpace(fmt.Appendf(nil, "% x ▸ % x", f.Context[:f.ContextOffset], f.Context[f.ContextOffset:]))
 		dst = x.line(dst, "", plain, fmt.Sprintf("at byte %d of %d: %s", f.Err.Offset, p.Size, around))

@@ -31,7 +31,7 @@ type inline struct {
 func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 	p := &r.Packet
 	if p.Err != nil {
-		dst = w.style.paint(append(dst, ' '), red, "error: "+Escape(p.Err.Error())+";")
+		dst = w.style.paint(append(dst, ' '), red, "error: "+Printable(p.Err.Error())+";")
 	}
 	w.end, w.view = len(dst)+w.room, r.View
 	if p.Role() == layout.Handshake && int64(p.Table.Version.Protocol) == p.Fields.Field("protocolVersion").Int() {
@@ -42,7 +42,7 @@ func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 		dst = w.appendValue(w.appendName(dst, "payload"), p.Payload)
 	}
 	if p.PayloadErr != nil {
-		dst = w.style.paint(append(dst, ' '), yellow, "(not the channel's layout: "+Escape(p.PayloadErr.Error())+")")
+		dst = w.style.paint(append(dst, ' '), yellow, "(not the channel's layout: "+Printable(p.PayloadErr.Error())+")")
 	}
 	if p.Err != nil {
 		const shownRaw = 4 * shownBytes

@@ -26,7 +26,7 @@ func Versions(out io.Writer, versions []*layout.Version) error {
 	var rows [][]string
 	for _, v := range versions {
 		r := versionRecordOf(v)
-		rows = append(rows, []string{strconv.Itoa(int(r.Protocol)), strconv.Itoa(r.Packets), Escape(strings.Join(r.Releases, " "))})
+		rows = append(rows, []string{strconv.Itoa(int(r.Protocol)), strconv.Itoa(r.Packets), Printable(strings.Join(r.Releases, " "))})
 	}
 	return Report(out, []Column{{Title: "PROTOCOL", Right: true}, {Title: "PACKETS", Right: true}, {Title: "RELEASES"}}, rows)
 }
@@ -51,7 +51,7 @@ func Packets(out io.Writer, packets []*layout.Packet) error {
 	}
 	var rows [][]string
 	for _, p := range packets {
-		rows = append(rows, []string{p.State.String(), p.Dir.String(), hexID(p), Escape(p.Name), Escape(p.Official)}[:len(columns)])
+		rows = append(rows, []string{p.State.String(), p.Dir.String(), hexID(p), Printable(p.Name), Printable(p.Official)}[:len(columns)])
 	}
 	return Report(out, columns, rows)
 }
@@ -74,7 +74,7 @@ func changes(r layout.Revision) string {
 		parts = append(parts, "fields changed")
 	}
 	if len(r.ChangedTypes) > 0 {
-		parts = append(parts, "changed within "+Escape(strings.Join(r.ChangedTypes, ", ")))
+		parts = append(parts, "changed within "+Printable(strings.Join(r.ChangedTypes, ", ")))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -103,7 +103,7 @@ func HistoryTable(out io.Writer, history []layout.Revision) error {
 	var rows [][]string
 	for _, r := range history {
 		p := r.Packet
-		rows = append(rows, []string{p.State.String(), p.Dir.String(), layout.Range(r.First, r.Last), hexID(p), Escape(p.Name), changes(r)})
+		rows = append(rows, []string{p.State.String(), p.Dir.String(), layout.Range(r.First, r.Last), hexID(p), Printable(p.Name), changes(r)})
 	}
 	return Report(out, []Column{{Title: "STATE"}, {Title: "DIR"}, {Title: "VERSIONS"}, {Title: "ID"}, {Title: "PACKET"}, {Title: "CHANGES"}}, rows)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 // checkLabels returns an error unless each byte has one label, in order, and each flag is one.
@@ -72,7 +73,7 @@ func TestEveryByteOfAnyFrameIsLabelled(t *testing.T) {
 	versions := catalog.Layouts.Versions()
 	var o Outline
 	var decoder protocol.Decoder
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var r analysis.Record
 		r.Packet.Table = catalog.Table(versions[rapid.IntRange(0, len(versions)-1).Draw(t, "version")], layout.Play, layout.Clientbound)
 		r.Packet.Compressed = rapid.Bool().Draw(t, "compressed")

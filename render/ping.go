@@ -78,7 +78,7 @@ func StatusJSON(out io.Writer, s *client.Status) error {
 		if r < unicode.MaxASCII {
 			line = append(line, byte(r))
 		} else {
-			line = append(line, Escape(string(r))...)
+			line = append(line, Printable(string(r))...)
 		}
 	}
 	_, err := out.Write(append(line, '}', '\n'))

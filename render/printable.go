@@ -2,7 +2,7 @@ package render
 
 import "github.com/mcdump/mcdump/protocol/jsontext"
 
-// Printable is Escape for a message, in which quotes and backslashes stay as they are.
+// Printable makes text from the wire safe for a terminal, by escaping its control characters as JSON does.
 func Printable(text string) string { return string(appendPrintable(nil, []byte(text))) }
 
 func appendPrintable(dst, text []byte) []byte {

@@ -80,7 +80,7 @@ func statsTableOf(r *stats.Report, by Grouping) statsTable {
 		t.before, t.length = []Column{{"PLAYER", false}, {"CONNS", true}}, len(r.Players)
 		t.row = func(i int) ([]string, stats.Tally, []string) {
 			p := r.Players[i]
-			return []string{cmp.Or(Escape(p.Name), "(no login)"), strconv.Itoa(p.Conns)}, p.Tally, nil
+			return []string{cmp.Or(Printable(p.Name), "(no login)"), strconv.Itoa(p.Conns)}, p.Tally, nil
 		}
 	case ByConnection:
 		t.before, t.length = []Column{{"CONN", true}, {"PLAYER", false}, {"VERSION", false}}, len(r.Conns)
@@ -93,7 +93,7 @@ func statsTableOf(r *stats.Report, by Grouping) statsTable {
 			if c.Repeats.Count > 0 {
 				repeats = fmt.Sprintf("%d (%s)", c.Repeats.Count, size(c.Repeats.WireSize))
 			}
-			return []string{cmp.Or(Escape(c.Name), "(unknown)"), Arrow(c.Dir)}, c.Tally, []string{repeats}
+			return []string{cmp.Or(Printable(c.Name), "(unknown)"), Arrow(c.Dir)}, c.Tally, []string{repeats}
 		}
 	case ByTime:
 		t.before, t.length, t.over = []Column{{"TIME", true}}, len(r.Timeline), r.Step
@@ -104,7 +104,7 @@ func statsTableOf(r *stats.Report, by Grouping) statsTable {
 		t.before, t.length = []Column{{"PACKET", false}, {"DIR", false}, {"STATE", false}}, len(r.Packets)
 		t.row = func(i int) ([]string, stats.Tally, []string) {
 			p := r.Packets[i]
-			return []string{Escape(p.Name), Arrow(p.Dir), p.State.String()}, p.Tally, nil
+			return []string{Printable(p.Name), Arrow(p.Dir), p.State.String()}, p.Tally, nil
 		}
 	}
 	return t
@@ -113,7 +113,7 @@ func statsTableOf(r *stats.Report, by Grouping) statsTable {
 func connCells(c *stats.Conn) ([]string, stats.Tally, []string) {
 	version, roundTrip, end := "-", "-", c.Ending.String()
 	if c.Version != nil {
-		if version = Escape(c.Version.Name()); c.Inferred {
+		if version = Printable(c.Version.Name()); c.Inferred {
 			version += "?"
 		}
 	}
@@ -122,11 +122,11 @@ func connCells(c *stats.Conn) ([]string, stats.Tally, []string) {
 	}
 	switch {
 	case c.Kicked:
-		end = "kicked: " + string(cut([]byte(Escape(c.Kick)), 60))
+		end = "kicked: " + string(cut([]byte(Printable(c.Kick)), 60))
 	case c.Ending.Cause == reassembly.CaptureEnded:
 		end = "open"
 	}
-	return []string{strconv.Itoa(c.ID), cmp.Or(Escape(c.Player), "-"), version}, c.Tally, []string{duration(c.Duration), roundTrip, end}
+	return []string{strconv.Itoa(c.ID), cmp.Or(Printable(c.Player), "-"), version}, c.Tally, []string{duration(c.Duration), roundTrip, end}
 }
 
 func (t statsTable) write(out *strings.Builder, r *stats.Report, by Grouping, top int) error {

@@ -37,12 +37,6 @@ func (s Style) paint(dst []byte, c color, text string) []byte {
 	return s.set(append(s.set(dst, c), text...), plain)
 }
 
-// Escape makes text from the wire safe for a terminal, as the inside of a JSON string.
-func Escape(text string) string {
-	quoted := jsontext.AppendString(nil, []byte(text))
-	return string(quoted[1 : len(quoted)-1])
-}
-
 // appendSize appends a number of bytes in decimal units, such as "12.1 kB".
 func appendSize(dst []byte, size int64) []byte {
 	if size < 1000 {

@@ -118,7 +118,7 @@ func (t *Table) identity(p *protocol.Packet) []byte {
 		id = fmt.Sprintf("0x%02x", uint32(p.ID))
 	}
 	if p.Def != nil {
-		name = Escape(p.Def.Name)
+		name = Printable(p.Def.Name)
 	}
 	return append(t.style.paint(fmt.Appendf(nil, "%-4s ", id), bold, fmt.Sprintf("%-*s", t.nameWidth, name)), ' ')
 }
@@ -132,7 +132,7 @@ func (t *Table) appendEvent(dst []byte, r *analysis.Record) []byte {
 		if r.Notice.Directed {
 			dst = t.appendArrow(dst, r.Notice.Dir)
 		}
-		return t.style.paint(dst, yellow, string(r.Notice.Kind)+": "+Escape(r.Notice.Message))
+		return t.style.paint(dst, yellow, string(r.Notice.Kind)+": "+Printable(r.Notice.Message))
 	case !c.Client.IsValid():
 		return t.style.paint(dst, bold, "a recording")
 	default:

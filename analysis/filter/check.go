@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // unknownKey returns the error for a name that is no key.
@@ -15,7 +16,7 @@ func unknownKey(layouts *layout.Set, name string) error {
 	for _, k := range keys() {
 		names = append(names, k.name)
 	}
-	hint := suggest(name, slices.Values(names))
+	hint := spelling.Hint(name, names)
 	switch {
 	case checkPath(layouts, []string{"fields", name}) == nil:
 		hint = "; did you mean fields." + name + "?"
@@ -64,5 +65,5 @@ func checkPacketName(layouts *layout.Set, official bool, word string) error {
 	case other != "":
 		return fmt.Errorf("%q is Mojang's name: write official == %[1]q or name == %q", word, other)
 	}
-	return fmt.Errorf("no layout has a packet named %q%s", word, suggest(word, maps.Keys(names)))
+	return fmt.Errorf("no layout has a packet named %q%s", word, spelling.Hint(word, slices.Sorted(maps.Keys(names))))
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/layout"
 	"github.com/mcdump/mcdump/protocol/nbt"
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 const testLayouts = `
@@ -158,7 +159,7 @@ func TestMistakes(t *testing.T) {
 // Each number equals what JSON shows for it, and no neighbour does.
 func TestPrintedNumbersMatch(t *testing.T) {
 	f := newFixture(t)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		signed, unsigned := rapid.Int64().Draw(t, "signed"), rapid.Uint64().Draw(t, "unsigned")
 		narrow, wide := math.Float32frombits(rapid.Uint32().Draw(t, "narrow")), rapid.Float64().Draw(t, "wide")
 		r, neighbour := f.numbers(signed, unsigned, narrow, wide),

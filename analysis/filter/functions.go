@@ -11,10 +11,12 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/conf"
+
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 func unknownFunction(name string) error {
-	return fmt.Errorf("unknown function %s%s", name, suggest(name, slices.Values(builtin.Names)))
+	return fmt.Errorf("unknown function %s%s", name, spelling.Hint(name, builtin.Names))
 }
 
 func (c *compiler) function(n *ast.BuiltinNode) term {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // searchOrder yields every version, widely spaced ones first, so that a search for a name that
@@ -187,48 +188,5 @@ func checkPath(layouts *layout.Set, path []string) error {
 		return fmt.Errorf("%s is a list: write %[1]s[0].%s or any(%[1]s, .%[2]s == …)", start, wrong)
 	}
 	delete(s.next, someElement)
-	return fmt.Errorf("no layout has %s.%s%s", start, wrong, suggest(wrong, maps.Keys(s.next)))
-}
-
-// suggest returns the end of a message that names the closest candidates, or "" if none is close.
-func suggest(wrong string, candidates iter.Seq[string]) string {
-	const most = 3
-	wrong = strings.ToLower(wrong)
-	best, limit := []string(nil), 1+len(wrong)/3
-	for _, candidate := range slices.Compact(slices.Sorted(candidates)) {
-		lower := strings.ToLower(candidate)
-		d := distance(wrong, lower)
-		if len(wrong) >= 3 && strings.Contains(lower, wrong) {
-			d = min(d, 2)
-		}
-		if d < limit {
-			best, limit = nil, d
-		}
-		if d == limit && len(best) < most {
-			best = append(best, candidate)
-		}
-	}
-	if len(best) == 0 {
-		return ""
-	}
-	return "; did you mean " + strings.Join(best, " or ") + "?"
-}
-
-// distance counts the insertions, deletions and substitutions between two words.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	return fmt.Errorf("no layout has %s.%s%s", start, wrong, spelling.Hint(wrong, slices.Sorted(maps.Keys(s.next))))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mcdump/mcdump/analysis"
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // A Selection says which packets to keep. Each part that is given must hold.
@@ -100,7 +101,7 @@ func parsePattern(layouts *layout.Set, text string) (pattern, error) {
 			names[name] = true
 		}
 	}
-	return p, fmt.Errorf("no layout has a packet named %q%s", text, suggest(strings.Trim(p.glob, "*"), maps.Keys(names)))
+	return p, fmt.Errorf("no layout has a packet named %q%s", text, spelling.Hint(strings.Trim(p.glob, "*"), slices.Sorted(maps.Keys(names))))
 }
 
 func (p pattern) matches(name string) bool {

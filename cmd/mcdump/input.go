@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -24,18 +23,15 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 func (f *inputFlags) isLive() bool { return f.live.name != "" }
 
 func (f *inputFlags) checkArgs(cmd *cobra.Command, paths []string) error {
-	if f.isLive() {
-		if len(paths) > 0 {
-			return errors.New("give files or -i, not both")
-		}
-		return nil
+	if f.isLive() == (len(paths) > 0) {
+		return fmt.Errorf("name either capture files or, with -i, an interface; see `%s --help`", cmd.CommandPath())
 	}
 	for _, name := range [...]string{"host", "duration", "write", "promiscuous", "buffer"} {
-		if cmd.Flags().Changed(name) {
-			return fmt.Errorf("--%s is for a live capture, with -i", name)
+		if !f.isLive() && cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s is for capturing with -i, not for files", name)
 		}
 	}
-	return needFiles(cmd, paths)
+	return nil
 }
 
 func (f *inputFlags) options() (analysis.Options, error) {
@@ -43,10 +39,10 @@ func (f *inputFlags) options() (analysis.Options, error) {
 	return f.decoding.options()
 }
 
-// with opens the input, and passes it on.
-func (f *inputFlags) with(ctx context.Context, paths []string, options analysis.Options, use func(analysis.Input) error) error {
+// with opens the input, and passes it on. streaming is as for withFiles.
+func (f *inputFlags) with(ctx context.Context, paths []string, options analysis.Options, streaming bool, use func(analysis.Input) error) error {
 	if f.isLive() {
 		return f.live.withInterface(ctx, options.Ports, use)
 	}
-	return withFiles(paths, false, use)
+	return withFiles(paths, streaming, use)
 }

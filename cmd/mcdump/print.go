@@ -111,8 +111,8 @@ func (p *printer) print(input analysis.Input) error {
 		closing = p.whenEmpty
 	}
 	fmt.Fprintln(os.Stderr, closing)
-	if summary.Packets == 0 && p.flags.badFilter.Load() {
-		return errors.New("the filter failed, and selected nothing")
+	if err := p.flags.check(summary); err != nil {
+		return err
 	}
 	if p.flags.strict && (summary.Errors > 0 || summary.Losses() > 0) {
 		return errFindings

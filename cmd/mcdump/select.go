@@ -73,6 +73,14 @@ func (f *selectFlags) apply(options *analysis.Options) (err error) {
 	return err
 }
 
+// check fails a run whose filter broke, so that its empty result is not taken for an answer.
+func (f *selectFlags) check(summary analysis.Summary) error {
+	if summary.Packets == 0 && f.badFilter.Load() {
+		return errors.New("the filter failed, and selected nothing")
+	}
+	return nil
+}
+
 // A firstFailure says whether an expression has failed on any packet.
 type firstFailure struct{ atomic.Bool }
 

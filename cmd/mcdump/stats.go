@@ -58,7 +58,7 @@ func (c *statsCommand) run(cmd *cobra.Command, paths []string) error {
 	if err := c.selection.apply(&options); err != nil {
 		return err
 	}
-	return c.input.with(cmd.Context(), paths, options, func(input analysis.Input) error {
+	return c.input.with(cmd.Context(), paths, options, false, func(input analysis.Input) error {
 		if c.input.isLive() && isTerminal(os.Stdout) && c.format.value == "table" {
 			input = accompanied(input, func() func() { return refresh(c.write) })
 		}
@@ -66,10 +66,11 @@ func (c *statsCommand) run(cmd *cobra.Command, paths []string) error {
 		if err == nil {
 			err = c.write(os.Stdout)
 		}
-		if err == nil {
-			fmt.Fprintln(os.Stderr, render.Summary(summary, options))
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintln(os.Stderr, render.Summary(summary, options))
+		return c.selection.check(summary)
 	})
 }
 

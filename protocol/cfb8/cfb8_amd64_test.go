@@ -5,11 +5,11 @@ package cfb8
 import (
 	"testing"
 
-	"pgregory.net/rapid"
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 func TestWithoutVAES(t *testing.T) {
 	defer func(detect func() bool) { hasVAES = detect }(hasVAES)
 	hasVAES = func() bool { return false }
-	rapid.Check(t, matchesPortable)
+	seeded.Check(t, matchesPortable)
 }

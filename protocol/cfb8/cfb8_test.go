@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 func unhex(text string) []byte {
@@ -36,7 +38,7 @@ func TestKnownVector(t *testing.T) {
 	}
 }
 
-func TestAnyCutsMatchPortable(t *testing.T) { rapid.Check(t, matchesPortable) }
+func TestAnyCutsMatchPortable(t *testing.T) { seeded.Check(t, matchesPortable) }
 
 func matchesPortable(t *rapid.T) {
 	secret := window(rapid.SliceOfN(rapid.Byte(), 16, 16).Draw(t, "secret"))

@@ -25,9 +25,6 @@ const (
 // Text returns the text of a JSON component. What is not JSON is taken as the text itself.
 func Text(component []byte) string { return string(AppendText(nil, component)) }
 
-// TagText returns the text of an NBT component.
-func TagText(component nbt.Tag) string { return string(AppendTagText(nil, component)) }
-
 // ValueText returns the text of a field of either form, or "" for any other.
 func ValueText(field codec.Value) string { return string(AppendValueText(nil, field)) }
 
@@ -42,7 +39,7 @@ func AppendText(dst, component []byte) []byte {
 	return w.finish()
 }
 
-// AppendTagText appends what TagText returns.
+// AppendTagText appends the text of an NBT component.
 func AppendTagText(dst []byte, component nbt.Tag) []byte {
 	root := node{tag: component}
 	w := newWriter(dst, root.size())

@@ -44,7 +44,7 @@ func TestBothFormsReadAlike(t *testing.T) {
 		if got := chat.Text([]byte(c.json)); got != c.want {
 			t.Errorf("%s reads %q, want %q", c.json, got, c.want)
 		}
-		if got := chat.TagText(tagOf(t, c.json)); got != c.want {
+		if got := string(chat.AppendTagText(nil, tagOf(t, c.json))); got != c.want {
 			t.Errorf("%s as NBT reads %q, want %q", c.json, got, c.want)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/layout"
 	"github.com/mcdump/mcdump/protocol/servertest"
+	"github.com/mcdump/mcdump/protocol/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -111,6 +112,9 @@ func TestMisuse(t *testing.T) {
 		check(conn.Handle("keepalive", nil), "did you mean keep_alive?")
 		check(conn.Send("login_start", nil), "before Login")
 		must(0, conn.Login(t.Context()))
+		if profile := conn.Profile(); profile.Name == "" || profile.ID == (wire.UUID{}) {
+			t.Errorf("after login the profile is %v", profile)
+		}
 		check(conn.Send("chatt", nil), "did you mean chat?")
 		check(conn.Send("chat", codec.Fields{"message": codec.Integer(1)}), "expected a string")
 		conn.Close()

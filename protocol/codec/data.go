@@ -68,18 +68,6 @@ func (t Tag) Root() nbt.Tag {
 	return nbt.Root(t.root, t.named)
 }
 
-// Rewrite returns the tag with parts replaced, as by nbt.Rewrite.
-func (t Tag) Rewrite(replace func(nbt.Part) nbt.Value) (Tag, error) {
-	if t.root == nil {
-		return t, nil
-	}
-	root, err := nbt.Rewrite(nil, t.root, t.named, replace)
-	if err != nil || bytes.Equal(root, t.root) {
-		return t, err
-	}
-	return Tag{root: root, named: t.named}, nil
-}
-
 // appendTo appends the tag with or without a root name.
 func (t Tag) appendTo(dst []byte, named bool) []byte {
 	switch {
@@ -206,12 +194,6 @@ func ParseFields(text []byte) (Fields, error) {
 		err = errors.New(`the fields must be a JSON object, such as {"message":"hi"}`)
 	}
 	return fields, err
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (f *Fields) UnmarshalJSON(text []byte) (err error) {
-	*f, err = ParseFields(text)
-	return err
 }
 
 func readJSON(decoder *json.Decoder) (Data, error) {

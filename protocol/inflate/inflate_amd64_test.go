@@ -5,11 +5,11 @@ package inflate
 import (
 	"testing"
 
-	"pgregory.net/rapid"
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 func TestWithoutAssembly(t *testing.T) {
 	defer func(was bool) { useAssembly = was }(useAssembly)
 	useAssembly = false
-	rapid.Check(t, agreesWithLibrary)
+	seeded.Check(t, agreesWithLibrary)
 }

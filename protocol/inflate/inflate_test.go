@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 // deflate compresses each piece and flushes after it. Writing to a buffer cannot fail.
@@ -122,7 +124,7 @@ func checkAgainstLibrary(t rapid.TB, z *Inflater, src []byte, size int) {
 	}
 }
 
-func TestAgreesWithLibrary(t *testing.T) { rapid.Check(t, agreesWithLibrary) }
+func TestAgreesWithLibrary(t *testing.T) { seeded.Check(t, agreesWithLibrary) }
 
 func agreesWithLibrary(t *rapid.T) {
 	var z Inflater

@@ -12,6 +12,8 @@ import (
 	"unicode"
 
 	"pgregory.net/rapid"
+
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 func TestStringEscapes(t *testing.T) {
@@ -36,7 +38,7 @@ func TestStringEscapes(t *testing.T) {
 }
 
 func TestStringReadsBackAndIsSafe(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		piece := rapid.OneOf(rapid.String(), rapid.StringMatching(`[ -~]*`), rapid.Map(rapid.Byte(), func(b byte) string { return string([]byte{b}) }))
 		text := strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
 		encoded := AppendString(nil, []byte(text))
@@ -82,7 +84,7 @@ func TestFloatSpellings(t *testing.T) {
 }
 
 func TestFloatsAreShortest(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		wide, narrow := rapid.Float64().Draw(t, "wide"), rapid.Float32().Draw(t, "narrow")
 		check := func(got []byte, f float64, bitSize int) {
 			if string(got) != strconv.FormatFloat(f, 'f', -1, bitSize) && string(got) != strconv.FormatFloat(f, 'e', -1, bitSize) {

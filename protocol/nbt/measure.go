@@ -1,4 +1,4 @@
-// Package nbt reads, writes and rewrites Minecraft's Named Binary Tag format.
+// Package nbt reads and writes Minecraft's Named Binary Tag format.
 //
 // Reading works in place and does not allocate: [Measure] validates the bytes, and [Root] then gives a
 // cursor over them. A [Value] is a tree to encode, built by hand or by [FromJSON].

@@ -1,7 +1,6 @@
 package nbt
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/mcdump/mcdump/protocol/seeded"
 )
 
 func encode(t testing.TB, root Value, named bool) []byte {
@@ -123,7 +124,7 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 }
 
 func TestTextRoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")
 		wire := appendEncoded(nil, text)
 		var fromJSON string
@@ -151,25 +152,6 @@ func TestFromJSON(t *testing.T) {
 	}
 }
 
-func TestRewrite(t *testing.T) {
-	data := encode(t, Compound{{"Steve", Compound{{"id", IntArray{1, 2}}, {"lines", List{String("Steve"), String("hi")}}}}, {"x", Int(9)}}, true)
-	out, err := Rewrite(nil, data, true, func(part Part) Value {
-		switch {
-		case part.Tag.Text() == "Steve":
-			return String("Player1")
-		case !part.IsKey && strings.Join(part.Path, ".") == "Steve.id":
-			return IntArray{0}
-		}
-		return nil
-	})
-	if got := Root(out, true).AppendJSON(nil); err != nil || string(got) != `{"Player1":{"id":[0],"lines":["Player1","hi"]},"x":9}` {
-		t.Errorf("got %s, %v", got, err)
-	}
-	if _, err := Rewrite(nil, data, true, func(Part) Value { return Byte(0) }); !errors.Is(err, ErrInvalid) {
-		t.Errorf("a change of type gave %v", err)
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Add(encode(f, everyType(), true), true)
 	for _, c := range faults {
@@ -187,9 +169,6 @@ func FuzzRead(f *testing.F) {
 		root := Root(data, named)
 		if text := root.AppendJSON(nil); !json.Valid(text) || len(text) > 8*size {
 			t.Fatalf("got %s", text)
-		}
-		if copied, err := Rewrite(nil, data, named, func(Part) Value { return nil }); err != nil || !bytes.Equal(copied, data) {
-			t.Fatalf("copied as %x, %v", copied, err)
 		}
 		checkNesting(t, root)
 	})

@@ -21,6 +21,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/internal/link"
 	"github.com/mcdump/mcdump/protocol/layout"
 	"github.com/mcdump/mcdump/protocol/proxy"
+	"github.com/mcdump/mcdump/protocol/seeded"
 	"github.com/mcdump/mcdump/protocol/servertest"
 	"github.com/mcdump/mcdump/protocol/wire"
 )
@@ -92,7 +93,7 @@ func TestUntouchedBytesPassAsTheyAre(t *testing.T) {
 		},
 	}
 	address := start(t, p, upstream)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		// 1.15.2's compress and success, or 9999, which has no layouts.
 		login := wire.AppendString(wire.AppendString([]byte{0, 2}, "id"), "Alice")
 		down := slices.Concat([]byte{2, 3, 64}, wire.AppendString(nil, login), anyStream(t, "down"))

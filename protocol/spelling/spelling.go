@@ -1,26 +1,33 @@
 // Package spelling finds the name that a user probably meant.
 package spelling
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// Hint returns "; did you mean NAME?" for the name nearest to word, or "" if none is near.
+// Hint returns "; did you mean NAME?" for the names nearest to word, up to three, or "" if none is near.
 func Hint(word string, names []string) string {
 	word = strings.ToLower(word)
-	best, least := "", len(word)/3+2
+	best, least := []string(nil), len(word)/3+1
 	for _, name := range names {
 		lower := strings.ToLower(name)
 		edits := distance(word, lower)
 		if len(word) > 2 && strings.Contains(lower, word) {
 			edits = min(edits, len(word)/3+1)
 		}
-		if edits < least && edits < max(len(word), len(name)) {
-			best, least = name, edits
+		switch {
+		case edits >= max(len(word), len(name)):
+		case edits < least:
+			best, least = []string{name}, edits
+		case edits == least && len(best) < 3 && !slices.Contains(best, name):
+			best = append(best, name)
 		}
 	}
-	if best == "" {
+	if best == nil {
 		return ""
 	}
-	return "; did you mean " + best + "?"
+	return "; did you mean " + strings.Join(best, " or ") + "?"
 }
 
 // distance counts the bytes to insert, remove or replace to turn a into b.

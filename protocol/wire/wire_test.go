@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcdump/mcdump/protocol/seeded"
 	"github.com/mcdump/mcdump/protocol/wire"
 )
 
@@ -46,7 +47,7 @@ func roundTrip[T comparable](t *rapid.T, value T, write func([]byte, T) []byte, 
 }
 
 func TestRoundTrips(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		roundTrip(t, rapid.Int32().Draw(t, "varint"), wire.AppendVarInt, wire.VarInt)
 		roundTrip(t, rapid.Int64().Draw(t, "varlong"), wire.AppendVarLong, wire.VarLong)
 		roundTrip(t, rapid.Bool().Draw(t, "bool"), wire.AppendFixed, wire.Fixed)

@@ -18,6 +18,7 @@ import (
 	"github.com/mcdump/mcdump/analysis"
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/seeded"
 	"github.com/mcdump/mcdump/render"
 )
 
@@ -154,7 +155,7 @@ func TestFollowingAndPausing(t *testing.T) {
 func TestAnyKeysFitAnyScreen(t *testing.T) {
 	v, input := open(t, chat, encrypted)
 	loaded := newUser(t, v, input)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		m, _ := newModel(v, nil)
 		m.store, m.collector, m.rows.reader.store, m.detail.reader.store = loaded.store, loaded.collector, loaded.store, loaded.store
 		m.outcome.Store(loaded.loaded)
