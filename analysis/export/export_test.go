@@ -272,7 +272,7 @@ func TestSecretsInAwkwardPlaces(t *testing.T) {
 		"blobbed", "headowner", "xraymod", "forwarded", "voicekey", "trailer", "\x03Eve", wide("widetext"), packed.String(),
 		"overhang", "cutshort", "storedblock")
 	for _, kept := range []string{
-		"io.netty.DecoderException: bad **************** from Player001 at", `"username":"Player001"`, "\xfa\x01\x09Player001",
+		"io.netty.DecoderException: bad ********=******* from Player001 at", `"username":"Player001"`, "\xfa\x01\x09Player001",
 		"chat.type.text", `"color":"red"`, `"brand":"vanilla"`, `"versionName":"1.6"`, `.invalid\u0000240.`,
 	} {
 		if !strings.Contains(seen, kept) {

@@ -24,7 +24,9 @@ func (s *scrubber) nbt(t treatment, v codec.Value) {
 	case t == asDiagnosis || t == asTyped:
 	case isText:
 		t = asProse
-	case t != asProse || v.Name() == "value": // that is also the name of a registry's entry
+	case holdsRegistries(s.current.Name()):
+		t = asTerm
+	case t != asProse || v.Name() == "value":
 		t = asUnknown
 	}
 	if v.ContentStart() > start {
@@ -70,7 +72,9 @@ func (s *scrubber) gzipped(t treatment, start, end int) {
 
 // tag scrubs a tag that lies in data under a key.
 func (s *scrubber) tag(t treatment, data, key []byte, tag nbt.Tag) {
-	const uuidSize = 16
+	if s.shownNumber(t, data, key, tag) {
+		return
+	}
 	switch tag.Type() {
 	case nbt.TypeCompound:
 		at, _ := tag.Span()
@@ -90,7 +94,7 @@ func (s *scrubber) tag(t treatment, data, key []byte, tag nbt.Tag) {
 	case nbt.TypeByteArray:
 		s.zero("byte arrays in NBT", tag.Bytes())
 	case nbt.TypeIntArray, nbt.TypeLongArray:
-		if id := tag.Bytes(); len(id) == uuidSize && !bytes.HasSuffix(key, []byte("olors")) { // of fireworks
+		if id := tag.Bytes(); s.isUUID(key, id) {
 			s.uuid(id, true)
 		}
 	case nbt.TypeLong:
@@ -102,20 +106,47 @@ func (s *scrubber) tag(t treatment, data, key []byte, tag nbt.Tag) {
 	}
 }
 
-// key scrubs the name of a member, which a plugin may take from a player.
-func (s *scrubber) key(name []byte) {
-	if bytes.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		s.prose(name)
-	} else if treatKey(asUnknown, nil, name) == asUnknown {
-		s.replaceAll(bytes.TrimPrefix(name, []byte(gameNamespace)))
+// shownNumber sets to zero a number that a player typed or that is shown as text, and reports whether tag is one.
+func (s *scrubber) shownNumber(t treatment, data, key []byte, tag nbt.Tag) bool {
+	if t != asTyped && !isShown(key) {
+		return false
 	}
+	switch start, end := tag.Span(); tag.Type() {
+	case nbt.TypeByte, nbt.TypeShort, nbt.TypeInt, nbt.TypeLong, nbt.TypeFloat, nbt.TypeDouble:
+		clear(data[start:end])
+	case nbt.TypeIntArray, nbt.TypeLongArray:
+		clear(tag.Bytes())
+	default:
+		return false
+	}
+	s.count(shownText)
+	return true
+}
+
+// isUUID reports whether an array of numbers is a UUID, and not such as coordinates or colours.
+func (s *scrubber) isUUID(key, array []byte) bool {
+	const size, worldBorder = 16, 30_000_000
+	if len(array) != size {
+		return false
+	}
+	for i := 0; i < size; i += 4 {
+		if n := int32(binary.BigEndian.Uint32(array[i:])); n < -worldBorder || n > worldBorder {
+			return true
+		}
+	}
+	return bytes.HasSuffix(appendFolded(nil, key), []byte("id")) || s.known.exactly(array[size/2:]) != nil
+}
+
+// isCount reports whether a key of JSON is one of the server list's numbers. Any other number may be text or part of a UUID.
+func isCount(key []byte) bool {
+	return string(key) == "protocol" || string(key) == "max" || string(key) == "online"
 }
 
 func isJSON(text []byte) bool {
 	return len(text) > 1 && (text[0] == '{' || text[0] == '[' || text[0] == '"') && json.Valid(text)
 }
 
-// json scrubs the strings of valid JSON, and leaves it valid.
+// json scrubs the strings and numbers of valid JSON, and leaves it valid.
 func (s *scrubber) json(t treatment, text []byte) {
 	type level struct {
 		t   treatment
@@ -129,7 +160,7 @@ func (s *scrubber) json(t treatment, text []byte) {
 			outer = append(outer, current)
 		case b == '}' || b == ']':
 			current, outer = outer[len(outer)-1], outer[:len(outer)-1]
-		case isDigit(b) && (current.t == asTerm || string(current.key) == "uuid"): // a UUID as four numbers
+		case isDigit(b) && !isCount(current.key):
 			text[i] = '1'
 			s.edits++
 		case b == '"':

@@ -14,7 +14,7 @@ import (
 )
 
 // A fact is something private that an input holds: a name, a host, an address as text, half a UUID,
-// or a word that a player typed.
+// a label, or a line or word that a player typed.
 type fact struct {
 	category category
 	text     string
@@ -25,18 +25,21 @@ type entry struct {
 	fact
 
 	standIn []byte
+	// common says that it is also one of the game's words, and binary that it is not text.
+	common, binary bool
 }
 
 // keySize is the length of the shortest text that is searched for, and of the keys of the index.
 const keySize = 3
 
 // Private holds what Learn found, and the stand-ins. It grows with the number of distinct names,
-// addresses and typed words.
+// addresses, labels and typed lines.
 type Private struct {
 	// facts is in order of first appearance, so that stand-ins are numbered alike on each run.
-	facts    []fact
-	seen     map[fact]bool
-	hasTyped bool
+	facts []fact
+	seen  map[fact]bool
+	// labels holds stand-ins for whole words, which are not searched for.
+	labels map[string][]byte
 	// entries is keyed by folded text. lengths lists the lengths of those with a given start, longest
 	// first, and filter has a bit set for the hash of each start.
 	entries map[string]*entry
@@ -53,19 +56,20 @@ func newPrivate() *Private {
 	rand.Read(key[:])
 	block, _ := aes.NewCipher(key[:]) // the size is right
 	return &Private{
-		seen: map[fact]bool{}, entries: map[string]*entry{}, lengths: map[uint32][]int{}, ends: map[netip.Addr]netip.Addr{}, cipher: block,
+		seen: map[fact]bool{}, entries: map[string]*entry{}, lengths: map[uint32][]int{}, ends: map[netip.Addr]netip.Addr{},
+		labels: map[string][]byte{}, cipher: block,
 	}
 }
 
 func (p *Private) add(f fact) {
-	if !p.seen[f] && f.category != typedText {
+	if !p.seen[f] && f.category != typedWord {
 		p.facts = append(p.facts, f)
 	}
-	p.seen[f], p.hasTyped = true, p.hasTyped || f.category == typedText
+	p.seen[f] = true
 }
 
 func fold(b byte) byte {
-	if 'A' <= b && b <= 'Z' {
+	if isUpper(b) {
 		return b | 0x20
 	}
 	return b
@@ -112,7 +116,7 @@ func (p *Private) enter(c category, text []byte) (*entry, bool) {
 	if e := p.exactly(text); e != nil {
 		return e, false
 	}
-	e := &entry{fact: fact{c, string(text)}}
+	e := &entry{fact: fact{c, string(text)}, common: standingOf(text) != foreign, binary: c == uuids}
 	p.entries[string(appendFolded(nil, text))] = e
 	if len(text) >= keySize {
 		key, hash := keyOf(text)
@@ -128,6 +132,9 @@ func (p *Private) enter(c category, text []byte) (*entry, bool) {
 func (p *Private) assignStandIns() {
 	var entries []*entry
 	for _, f := range p.facts {
+		if f.category == labels {
+			continue
+		}
 		if e, isNew := p.enter(f.category, []byte(f.text)); isNew {
 			entries = append(entries, e)
 		}
@@ -142,8 +149,12 @@ func (p *Private) assignStandIns() {
 		case addresses:
 			counters[addresses]++
 			e.standIn = p.standInAddress(e.text, counters[addresses])
+			p.enterBinary(e.text)
+		case typedText:
+			e.standIn = bytes.Repeat([]byte{maskByte}, len(e.text))
+			continue
 		default:
-			e.standIn = p.standInWord(e, &counters[e.category])
+			e.standIn = p.standInWord(e.fact, &counters[e.category])
 		}
 		if len(e.text) >= keySize && len(toUTF16(e.text)) == 2*len(e.text) {
 			// Without its first byte, this is found in either byte order.
@@ -151,7 +162,22 @@ func (p *Private) assignStandIns() {
 			wide.standIn = toUTF16(string(e.standIn))[1:]
 		}
 	}
+	var byLength [maxFact + 1]int // short labels have few stand-ins to share
+	for _, f := range p.facts {
+		if f.category == labels {
+			p.labels[f.text] = p.standInWord(f, &byLength[len(f.text)])
+		}
+	}
 	p.facts = nil
+}
+
+// enterBinary enters the bytes of an address, unless every machine has it.
+func (p *Private) enterBinary(text string) {
+	if address, _ := netip.ParseAddr(text); !address.IsLoopback() && !address.IsUnspecified() {
+		if e, isNew := p.enter(addresses, address.AsSlice()); isNew {
+			e.standIn, e.binary = p.ends[address].AsSlice(), true
+		}
+	}
 }
 
 func toUTF16(text string) (wide []byte) {
@@ -161,10 +187,13 @@ func toUTF16(text string) (wide []byte) {
 	return wide
 }
 
-// standInWord returns such as P0001, Player002 or host01.invalid.
-func (p *Private) standInWord(e *entry, counter *int) []byte {
+// standInWord returns such as P0001, Player002, host01.invalid or id001.
+func (p *Private) standInWord(e fact, counter *int) []byte {
 	prefixes, suffix := []string{"Player", "User", "Anon", "Z"}, ""
-	if e.category == hosts {
+	switch e.category {
+	case labels:
+		prefixes = []string{"id", "x"}
+	case hosts:
 		if prefixes = []string{"host", "server", "z"}; len(e.text) > len("h000.invalid") {
 			suffix = ".invalid"
 		}

@@ -17,15 +17,19 @@ const (
 	uuids
 	addresses
 	hosts
+	labels
 	typedText
 	shownText
 	credentials
 	settings
 	categories
+	// typedWord is learned but not counted.
+	typedWord
 )
 
 var categoryNames = [categories]string{
 	names: "player names", uuids: "UUIDs", addresses: "IP addresses", hosts: "host names",
+	labels:    "names of teams and objectives, and words that are not the game's",
 	typedText: "chat, commands and other input", shownText: "other text",
 	credentials: "keys, signatures, cookies, skins and URLs", settings: "locales and mod lists",
 }
@@ -121,7 +125,7 @@ func (r *Report) String() string {
 	for _, what := range slices.Sorted(maps.Keys(r.blanked)) {
 		line(true, "%9d  %s", r.blanked[what], what)
 	}
-	line(r.swept > 0, "Could not decode %s of bad packets: text and known UUIDs in them are replaced, and the rest is kept.", count(r.swept, "byte"))
-	line(r.Packets > 0, "Kept as they were: times, ports, coordinates, seeds, blocks, and the names of channels and registry entries.")
+	line(r.swept > 0, "Could not decode %s of bad packets: text, and known UUIDs and addresses, in them are replaced, and the rest is kept.", count(r.swept, "byte"))
+	line(r.Packets > 0, "Kept as they were: times, ports, coordinates, seeds, blocks, channel names, and the game's own words and identifiers.")
 	return text.String()
 }

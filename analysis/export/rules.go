@@ -9,19 +9,21 @@ import (
 type treatment uint8
 
 const (
-	asTerm       treatment = iota // a word for programs: kept, but for what is known to be private
-	asUnknown                     // kept only if it is an identifier in lower case
-	asProse                       // hidden
-	asDiagnosis                   // prose that a bug report needs
-	asName                        // a player's name
-	asMaybeName                   // a player's name, or a line of a scoreboard
-	asHost                        // a host name or an address
-	asHandshake                   // the host in a handshake
-	asTyped                       // what a player typed
-	asCommand                     // the same, without its slash
-	asCredential                  // a secret, or what can be traced to an account
-	asSetting                     // a locale or a mod's name
-	asStyle                       // a colour or the like, which is kept even if a player has typed it
+	asTerm        treatment = iota // an identifier: the game's words in it are kept
+	asUnknown                      // kept only if it is in the game's namespace
+	asProse                        // hidden
+	asDiagnosis                    // prose that a bug report needs
+	asName                         // a player's name
+	asMaybeName                    // a player's name, or a line of a scoreboard
+	asHost                         // a host name or an address
+	asHandshake                    // the host in a handshake
+	asTyped                        // what a player typed
+	asCredential                   // a secret, or what can be traced to an account
+	asSetting                      // a locale or a mod's name
+	asStyle                        // a colour or the like
+	asTranslation                  // the key of a translated string, or text that a plugin put in its place
+	asLabel                        // the name of a team or an objective
+	asChannel                      // the name of a plugin channel
 )
 
 func has(object codec.Value, name string) bool { return object.Field(name).Name() == name }
@@ -42,9 +44,11 @@ func (s *scrubber) treatField(object codec.Value, field string) treatment {
 		return asCredential
 	case "locale", "channels":
 		return asSetting
-	case "command":
-		return asCommand
-	case "plainMessage":
+	case "team", "scoreName", "objective_name":
+		return asLabel
+	case "channel":
+		return asChannel
+	case "command", "plainMessage":
 		return asTyped
 	case "brand":
 		return asDiagnosis
@@ -73,12 +77,15 @@ func (s *scrubber) treatField(object codec.Value, field string) treatment {
 func (s *scrubber) treatPacketField(object codec.Value, field string) (treatment, bool) {
 	switch p, name := s.current, s.current.Name(); {
 	case p.Role() == layout.Disconnect:
-		// Where the login was not seen, the names that a reason may hold are unknown.
-		return asDiagnosis, !p.Inferred
+		return asDiagnosis, true
 	case p.Role() == layout.Handshake:
 		return asHandshake, true
 	case name == "player_info" && field == "name":
 		return asName, !has(object, "value")
+	case field == "name" && (name == "teams" || name == "scoreboard_team"):
+		return asProse, true
+	case field == "name" && (name == "scoreboard_objective" || name == "scoreboard_display_objective"):
+		return asLabel, true
 	case name == "tracked_waypoint" && field == "id":
 		return asMaybeName, true
 	case name == "select_known_packs":
@@ -88,10 +95,33 @@ func (s *scrubber) treatPacketField(object codec.Value, field string) (treatment
 	case p.Table.Dir == layout.Clientbound:
 	case name == "custom_click_action":
 		return asTyped, field != "id"
-	case name == "chat" || name == "chat_message" || name == "chat_preview" || name == "tab_complete" || name == "name_item":
-		return asTyped, true
+	default:
+		return asTyped, isInput(name)
 	}
 	return 0, false
+}
+
+// isInput reports whether all the text in a client's packet is what a player typed.
+func isInput(packet string) bool {
+	switch packet {
+	case "chat", "chat_message", "chat_preview", "tab_complete", "name_item", "update_sign", "edit_book", "update_structure_block":
+		return true
+	}
+	return false
+}
+
+// holdsRegistries reports whether the NBT in a packet defines the game's things, and is not what players or plugins stored.
+func holdsRegistries(packet string) bool {
+	return packet == "registry_data" || packet == "login" || packet == "respawn"
+}
+
+// isShown reports whether a number under a key of a chat component is shown as text.
+func isShown(key []byte) bool {
+	switch string(key) {
+	case "", "text", "extra", "with", "translate", "fallback", "insertion":
+		return true
+	}
+	return false
 }
 
 // treatKey says how to treat what lies under a key of NBT or JSON, within something treated as outer.
@@ -102,7 +132,9 @@ func treatKey(outer treatment, parent, key []byte) treatment {
 	switch string(key) {
 	case "color", "action", "type":
 		return asStyle
-	case "translate", "translation_key", "message_id", "keybind", "font", "id", "Id", "EntityId", "AttributeName":
+	case "translate", "translation_key", "keybind":
+		return asTranslation
+	case "font", "id", "Id", "EntityId", "AttributeName":
 		return asTerm
 	case "textures", "signature", "Signature", "favicon", "url":
 		return asCredential
@@ -119,13 +151,13 @@ func treatKey(outer treatment, parent, key []byte) treatment {
 	case "hoverEvent", "hover_event", "clickEvent", "click_event", "insertion":
 		return asProse
 	case "text", "", "extra", "with", "fallback", "selector", "score", "display", "CustomName", "custom_name", "Lock", "Command",
-		"LastOutput", "pages", "title", "messages", "filtered_messages", "Text1", "Text2", "Text3", "Text4", "label", "initial", "contents":
+		"LastOutput", "pages", "title", "filtered_title", "messages", "filtered_messages", "Text1", "Text2", "Text3", "Text4", "label", "initial", "contents":
 		if outer != asDiagnosis {
 			return asProse
 		}
 	}
 	switch outer {
-	case asDiagnosis, asProse:
+	case asDiagnosis, asProse, asTerm:
 		return outer
 	case asMaybeName:
 		return asProse

@@ -24,6 +24,7 @@ type scrubber struct {
 	// plans is by a packet's serial number, and payloadPlans by a channel's layout.
 	plans        []*plan
 	payloadPlans map[*layout.Type]*plan
+	components   map[componentKind]*componentReader
 
 	current *protocol.Packet
 	plan    *plan
@@ -39,7 +40,7 @@ type splice struct {
 }
 
 func newScrubber(known *Private, learning bool) *scrubber {
-	return &scrubber{known: known, learning: learning, payloadPlans: map[*layout.Type]*plan{}}
+	return &scrubber{known: known, learning: learning, payloadPlans: map[*layout.Type]*plan{}, components: map[componentKind]*componentReader{}}
 }
 
 // maxFact is the length of the longest host name, and bounds what is searched for.
@@ -48,14 +49,6 @@ const maxFact = 255
 func (s *scrubber) learn(c category, text []byte) {
 	if s.learning && len(text) > 0 && len(text) <= maxFact {
 		s.facts = append(s.facts, fact{c, string(text)})
-	}
-}
-
-func (s *scrubber) learnWords(text []byte) {
-	if s.learning {
-		for word := range words(text) {
-			s.learn(typedText, []byte(word))
-		}
 	}
 }
 
@@ -104,7 +97,8 @@ func (s *scrubber) packet(p *protocol.Packet) []byte {
 	}
 	// Under the wrong layout, text can pass for numbers.
 	if p.Err != nil || p.Inferred && len(p.Data) <= maxMistaken {
-		s.search(p.Data[varIntSize(p.Data):])
+		start := varIntSize(p.Data)
+		s.search(p.Data[start:], s.read-start)
 	}
 	if s.edits == 0 || len(s.splices) == 0 && &p.Data[len(p.Data)-1] == &p.Frame[len(p.Frame)-1] {
 		return nil
@@ -143,7 +137,7 @@ func (s *scrubber) value(object codec.Value, field string, v codec.Value) {
 		// There is no end to the UUIDs of mobs, and a player's is also in other packets.
 		s.uuid(v.Bytes(), field != "entityUUID" && field != "objectUUID")
 	case codec.Bytes:
-		s.bytes(field, v)
+		s.bytes(object, field, v)
 	case codec.NBT:
 		s.nbt(s.treatField(object, field), v)
 	}
@@ -159,10 +153,13 @@ func (s *scrubber) text(t treatment, text []byte) {
 		return
 	}
 	switch {
-	case t == asStyle && isIdentifier(text):
-		s.replaceAll(bytes.TrimPrefix(text, []byte(gameNamespace)))
-	case t == asTerm || t == asStyle || t == asUnknown && isIdentifier(text):
+	case (t == asStyle || t == asTerm) && isHexColor(text):
+	case t == asTerm || t == asStyle || t == asUnknown && isGameIdentifier(text) || t == asTranslation && bytes.ContainsRune(text, '.'):
 		s.term(text)
+	case t == asLabel:
+		s.label(text)
+	case t == asChannel:
+		s.channel(text)
 	case t == asDiagnosis:
 		s.diagnosis(text)
 	case t == asName || t == asMaybeName:
@@ -171,8 +168,8 @@ func (s *scrubber) text(t treatment, text []byte) {
 		s.host(text)
 	case t == asHandshake:
 		s.handshakeHost(text)
-	case t == asTyped || t == asCommand:
-		s.typed(text, t == asCommand)
+	case t == asTyped:
+		s.typed(text)
 	case t == asCredential:
 		s.mask(credentials, text)
 	case t == asSetting:
@@ -182,13 +179,14 @@ func (s *scrubber) text(t treatment, text []byte) {
 	}
 }
 
-func (s *scrubber) bytes(field string, v codec.Value) {
+func (s *scrubber) bytes(object codec.Value, field string, v codec.Value) {
 	p := s.current
 	switch role := p.Role(); {
 	case v.Len() == 0 || isWorldData(p.Name(), field):
 	case isCredential(field):
 		clear(v.Bytes())
 		s.count(credentials)
+	case field == "data" && p.Name() == "set_creative_slot" && s.component(object.Field("type").Text(), v):
 	case field != "data" || role != layout.PluginMessage && role != layout.LoginQuery && role != layout.LoginAnswer:
 		s.zero(fmt.Sprintf("%s in %s", field, p.Name()), v.Bytes())
 	case p.Payload.Kind() != codec.Absent:
@@ -202,7 +200,7 @@ func (s *scrubber) bytes(field string, v codec.Value) {
 func (s *scrubber) payloadName() string {
 	channel := []byte(s.current.Channel())
 	if s.current.Role() == layout.LoginAnswer {
-		s.term(channel)
+		s.channel(channel)
 	}
 	return fmt.Sprintf("payloads of %.60q", channel)
 }
@@ -260,5 +258,5 @@ func (s *scrubber) legacy(p *protocol.Packet) {
 	}
 	copy(text, bytes.Repeat([]byte{0, maskByte}, len(text)/2))
 	s.count(shownText)
-	s.search(p.Frame[textStart:])
+	s.search(p.Frame[textStart:], 0)
 }

@@ -32,8 +32,11 @@ func consistsOf(text []byte, others string) bool {
 	return true
 }
 
-func isIdentifier(text []byte) bool { return consistsOf(text, "_-./:#") && !isURL(text) }
-func isURL(text []byte) bool        { return bytes.Contains(text, []byte("://")) }
+func isURL(text []byte) bool { return bytes.Contains(text, []byte("://")) }
+
+func isHexColor(text []byte) bool {
+	return len(text) > 0 && text[0] == '#' && len(text) <= len("#aarrggbb") && len(bytes.Trim(text[1:], "0123456789abcdefABCDEF")) == 0
+}
 
 func isColorCode(text []byte) bool {
 	return len(text) > len(formatMark) && string(text[:len(formatMark)]) == formatMark && text[len(formatMark)] < utf8.RuneSelf
@@ -50,18 +53,6 @@ func words(text []byte) iter.Seq[string] {
 		}
 	}
 	return strings.FieldsFuncSeq(strings.ToLower(string(plain)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-// typedWords counts the words of text that a player typed, and those that nobody did.
-func (s *scrubber) typedWords(text []byte) (typed, others int) {
-	for word := range words(text) {
-		if s.known.seen[fact{typedText, word}] {
-			typed++
-		} else {
-			others++
-		}
-	}
-	return typed, others
 }
 
 func (s *scrubber) count(c category) {
@@ -97,52 +88,6 @@ func (s *scrubber) prose(text []byte) {
 	}
 }
 
-// term scrubs text that a program reads, such as an identifier. What turns out to be prose is hidden.
-func (s *scrubber) term(text []byte) {
-	const shortestSecret = 4
-	if rest, ok := bytes.CutPrefix(text, []byte(gameNamespace)); ok && consistsOf(rest, "_/") {
-		s.replaceAll(rest)
-		return
-	}
-	isProse := isURL(text) || bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
-	if !isProse && len(text) >= shortestSecret && s.known.hasTyped {
-		typed, others := s.typedWords(text)
-		isProse = typed > 0 && others == 0
-	}
-	if isProse {
-		s.prose(text)
-	} else {
-		s.replaceAll(text)
-	}
-}
-
-// diagnosis scrubs prose that a bug report needs. It hides only the words that a player typed,
-// and those that look like an address.
-func (s *scrubber) diagnosis(text []byte) {
-	for word := range bytes.FieldsSeq(text) {
-		if typed, others := s.typedWords(word); typed > 0 || others == 0 && len(word) > 2 || looksLikeAddress(word) {
-			s.prose(word)
-		} else {
-			s.replaceAll(word)
-		}
-	}
-}
-
-// looksLikeAddress recognises a URL, an IPv6 address or a host name, but not a Java class or a version.
-func looksLikeAddress(word []byte) bool {
-	word = bytes.TrimFunc(word, unicode.IsPunct)
-	host, _, _ := bytes.Cut(word, []byte("/"))
-	ending := host[bytes.LastIndexByte(host, '.')+1:]
-	isClass := bytes.HasSuffix(ending, []byte("Exception")) || bytes.HasSuffix(ending, []byte("Error"))
-	return isURL(word) || bytes.Count(word, []byte(":")) > 1 || len(ending) > 1 && len(ending) < len(host) && isLetter(ending[0]) && !isClass
-}
-
-func (s *scrubber) replaceAll(text []byte) {
-	for i := 0; i < len(text); {
-		i += max(s.replaceAt(text, i), 1)
-	}
-}
-
 // replaceAt replaces the UUID, address or name that begins at text[i], and returns its length or 0.
 func (s *scrubber) replaceAt(text []byte, i int) int {
 	rest := text[i:]
@@ -154,12 +99,13 @@ func (s *scrubber) replaceAt(text []byte, i int) int {
 		return n
 	}
 	e := s.known.at(rest)
-	if e == nil {
+	if e == nil || e.binary {
 		return 0
 	}
-	// In another letter case, the shortest names are too often part of a word.
 	n := len(e.text)
-	if n == keySize && string(rest[:n]) != e.text && (i > 0 && isLetter(text[i-1]) || len(rest) > n && isLetter(rest[n])) {
+	sameCase, inWord := string(rest[:n]) == e.text, i > 0 && isLetter(text[i-1]) || len(rest) > n && isLetter(rest[n])
+	// In another letter case, the shortest names are too often part of a word.
+	if e.common && (!sameCase || inWord) || n == keySize && !sameCase && inWord {
 		return 0
 	}
 	s.count(e.category)
@@ -190,9 +136,12 @@ func addressLength(text []byte) int {
 		for n < len(text) && n < start+3 && isDigit(text[n]) {
 			n++
 		}
-		if n == start {
+		if n == start || n-start == 3 && string(text[start:n]) > "255" {
 			return 0
 		}
+	}
+	if n < len(text) && isDigit(text[n]) { // a version, such as 14.23.5.2860
+		return 0
 	}
 	return n
 }
@@ -239,12 +188,11 @@ func (s *scrubber) name(text []byte, surely bool) {
 	bare := bytes.TrimLeft(text, ".*")
 	switch isName := len(text) <= longest && consistsOf(appendFolded(nil, bare), "_"); {
 	case len(bare) == 0:
-	case isName || surely:
+	case surely || isName && standingOf(bare) == foreign:
 		s.learn(names, bare)
-		if len(bare) < keySize { // too short to search for, but as a word
-			s.learnWords(bare)
-		}
 		s.standIn(names, bare)
+	case isName: // one of the game's words, which is a name only if a player is seen to have it
+		s.standIn(shownText, bare)
 	default:
 		s.prose(text)
 	}
@@ -258,10 +206,7 @@ func (s *scrubber) host(text []byte) {
 		s.standIn(addresses, text)
 		return
 	}
-	// A name such as "minecraft" or "lobby" tells nothing, and would be found in many identifiers.
-	if bytes.ContainsRune(text, '.') || string(text) == "localhost" {
-		s.learn(hosts, text)
-	}
+	s.learn(hosts, text)
 	s.standIn(hosts, text)
 }
 
@@ -281,13 +226,17 @@ func (s *scrubber) handshakeHost(text []byte) {
 	}
 }
 
-// typed hides what a player typed, and notes its words. The first of a command is no secret to look for.
-func (s *scrubber) typed(text []byte, isCommand bool) {
-	text, slash := bytes.CutPrefix(text, []byte("/"))
-	if _, arguments, _ := bytes.Cut(text, []byte(" ")); slash || isCommand {
-		s.learnWords(arguments)
-	} else {
-		s.learnWords(text)
+// typed hides what a player typed. It notes the words, and a line of several, since a server may repeat them.
+func (s *scrubber) typed(text []byte) {
+	const shortestLine = 8
+	text = bytes.TrimPrefix(text, []byte("/"))
+	if s.learning {
+		for word := range words(text) {
+			s.learn(typedWord, []byte(word))
+		}
+		if line := bytes.TrimSpace(text); len(line) >= shortestLine && bytes.ContainsRune(line, ' ') {
+			s.learn(typedText, line)
+		}
 	}
 	s.mask(typedText, text)
 }

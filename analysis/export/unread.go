@@ -61,7 +61,7 @@ const shortestRun = 4
 // sweep hides whatever looks like text, in UTF-8 or UTF-16, among bytes of unknown layout.
 func (s *scrubber) sweep(data []byte) {
 	for i := 0; i < len(data); {
-		if e := s.known.at(data[i:]); e != nil && (e.category == uuids || e.text[1] == 0) {
+		if e := s.known.at(data[i:]); e != nil && (e.binary || e.text[1] == 0) {
 			i += len(e.text) // search replaces it
 			continue
 		}
@@ -87,11 +87,11 @@ func (s *scrubber) sweep(data []byte) {
 	}
 }
 
-// textRun returns the length of the printable text that data begins with, up to any known UUID.
+// textRun returns the length of the printable text that data begins with, up to any known UUID or address.
 func (s *scrubber) textRun(data []byte) (n int) {
 	for n < len(data) {
 		r, size := utf8.DecodeRune(data[n:])
-		if e := s.known.at(data[n:]); r == utf8.RuneError || !unicode.IsPrint(r) || e != nil && e.category == uuids {
+		if e := s.known.at(data[n:]); r == utf8.RuneError || !unicode.IsPrint(r) || e != nil && e.binary {
 			break
 		}
 		n += size
@@ -107,10 +107,19 @@ func wideRun(data []byte) (n int) {
 	return n
 }
 
-// search replaces what is known to be private among any bytes.
-func (s *scrubber) search(data []byte) {
+// search replaces what is known to be private among any bytes. The first decoded of them have been read as fields.
+func (s *scrubber) search(data []byte, decoded int) {
 	for i := 0; i < len(data); i++ {
-		if e := s.known.at(data[i:]); e != nil && (len(e.text) > keySize || string(data[i:i+keySize]) == e.text) {
+		if n := gameIdentifierLength(data[i:]); n > 0 && (i+n == len(data) || wordLength(data[i+n:]) == 0) {
+			i += n - 1
+			continue
+		}
+		switch e := s.known.at(data[i:]); {
+		case e == nil:
+		case (e.common || len(e.text) == keySize) && !bytes.HasPrefix(data[i:], []byte(e.text)):
+		case e.common && (i == 0 || int(data[i-1]) != len(e.text)): // not a string of its own
+		case e.binary && e.category == addresses && (i < decoded || s.current.Err == nil): // four bytes match by chance
+		default:
 			i += copy(data[i:], e.standIn) - 1
 			s.count(e.category)
 		}
