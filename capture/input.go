@@ -138,7 +138,7 @@ func formatHint(start []byte) string {
 		{"\xfd7zXZ", "it is compressed with xz; pipe it through xzcat"},
 		{"BZh", "it is compressed with bzip2; pipe it through bzcat"},
 		{"\x04\x22\x4d\x18", "it is compressed with LZ4; pipe it through lz4cat"},
-		{"PK\x03\x04", "it is a zip archive"},
+		{"PK\x03\x04", "it is a zip archive; a ReplayMod recording must be named as a file, not piped"},
 		{"\xff\xfe", "it is UTF-16 text, which PowerShell's > makes of any output; save with tcpdump -w FILE"},
 	} {
 		if bytes.HasPrefix(start, []byte(format.magic)) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/mcdump/mcdump/analysis/stats"
 	"github.com/mcdump/mcdump/reassembly"
 )
@@ -27,13 +29,20 @@ const (
 	ByTime       Grouping = "time"
 )
 
-// TimelineSlices is how many steps a timeline has at most.
-const TimelineSlices = 60
+// TimelineSlices returns how many steps of a timeline fit a width, which is 0 for no limit.
+func TimelineSlices(width int) int {
+	const most, caption = 60, 34
+	if width <= 0 {
+		return most
+	}
+	return min(most, width-caption)
+}
 
 const barWidth = 12
 
 // Stats writes statistics as tables, each of at most top rows if that is positive.
-func Stats(out io.Writer, r *stats.Report, by Grouping, top int) error {
+// Where a positive width is too small for a table, its lesser columns are left out.
+func Stats(out io.Writer, r *stats.Report, by Grouping, top, width int) error {
 	if r.Total.Count == 0 {
 		return nil
 	}
@@ -56,7 +65,7 @@ func Stats(out io.Writer, r *stats.Report, by Grouping, top int) error {
 			continue
 		}
 		text.WriteByte('\n')
-		if err := t.write(&text, r, grouping, top); err != nil {
+		if err := t.write(&text, r, grouping, top, width); err != nil {
 			return err
 		}
 	}
@@ -129,7 +138,7 @@ func connCells(c *stats.Conn) ([]string, stats.Tally, []string) {
 	return []string{strconv.Itoa(c.ID), cmp.Or(Printable(c.Player), "-"), version}, c.Tally, []string{duration(c.Duration), roundTrip, end}
 }
 
-func (t statsTable) write(out *strings.Builder, r *stats.Report, by Grouping, top int) error {
+func (t statsTable) write(out *strings.Builder, r *stats.Report, by Grouping, top, width int) error {
 	shown := t.length
 	if top > 0 {
 		shown = min(shown, top)
@@ -148,7 +157,7 @@ func (t statsTable) write(out *strings.Builder, r *stats.Report, by Grouping, to
 		}, after)
 	}
 	common := []Column{{"COUNT", true}, {"WIRE", true}, {"INFLATED", true}, {"RATE", true}, {"SHARE", true}, {"", false}}
-	err := Report(out, slices.Concat(t.before, common, t.after), rows)
+	err := Report(out, fit(slices.Concat(t.before, common, t.after), rows, width), rows)
 	if shown < t.length {
 		fmt.Fprintf(out, "… %d more; `--by %s` lists all\n", t.length-shown, by)
 	}
@@ -156,6 +165,29 @@ func (t statsTable) write(out *strings.Builder, r *stats.Report, by Grouping, to
 		fmt.Fprintf(out, "… %d more closed after the first %d, and count in the other tables only\n", r.Unlisted, stats.MaxConns)
 	}
 	return err
+}
+
+// fit drops columns, from the rows as well, until the table is at most width wide.
+func fit(columns []Column, rows [][]string, width int) []Column {
+	for _, lesser := range [...]string{"", "INFLATED", "SHARE", "RATE"} {
+		total := 0
+		for i, column := range columns {
+			widest := len(column.Title)
+			for _, row := range rows {
+				widest = max(widest, ansi.StringWidth(row[i]))
+			}
+			total += widest + 2
+		}
+		if width <= 0 || total-2 <= width {
+			break
+		}
+		i := slices.IndexFunc(columns, func(c Column) bool { return c.Title == lesser })
+		columns = slices.Delete(columns, i, i+1)
+		for j := range rows {
+			rows[j] = slices.Delete(rows[j], i, i+1)
+		}
+	}
+	return columns
 }
 
 // bar draws a value in eighths of a cell.

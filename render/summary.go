@@ -30,6 +30,9 @@ func Summary(s analysis.Summary, options analysis.Options) string {
 	if s.Hidden > 0 {
 		parts = append(parts, fmt.Sprint(s.Hidden, " filtered out"))
 	}
+	if s.Hidden > 0 && s.Packets == 0 {
+		parts[1] += " (names differ between versions; `mcdump stats --by packet` lists those here)"
+	}
 	if s.Errors > 0 {
 		parts = append(parts, fmt.Sprint(s.Errors, " not decoded whole (`mcdump explain` says why)"))
 	}

@@ -3,6 +3,7 @@ package filter
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -32,6 +33,10 @@ func checkWord(layouts *layout.Set, key, word string) error {
 	switch key {
 	case "name", "official":
 		return checkPacketName(layouts, key == "official", word)
+	case "client", "server", "forwardedFor":
+		if _, err := netip.ParseAddrPort(word); err != nil {
+			return fmt.Errorf(`%s is an address with its port; for any port, write %[1]s startsWith "%s:"`, key, word)
+		}
 	case "dir":
 		words = []string{layout.Serverbound.String(), layout.Clientbound.String()}
 	case "state":

@@ -63,6 +63,10 @@ func (m *machine) compare(a, b Value) order {
 	case a.kind == b.kind && a.kind >= list:
 		return m.compareContainers(a, b)
 	}
+	if a.kind == instant || b.kind == instant {
+		m.fail(`cannot compare %s with %s; a time is written like "2026-01-01T12:00:00Z"`, a.kind, b.kind)
+		return incomparable
+	}
 	if !a.kind.isText() || !b.kind.isText() {
 		m.fail("cannot compare %s with %s", a.kind, b.kind)
 		return incomparable

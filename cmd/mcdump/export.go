@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/mcdump/mcdump/analysis"
 	"github.com/mcdump/mcdump/analysis/export"
 	"github.com/mcdump/mcdump/capture"
+	"github.com/mcdump/mcdump/render"
 )
 
 func init() { commands = append(commands, newExportCommand) }
@@ -75,6 +75,12 @@ func (f *exportFlags) run(paths []string) error {
 			return err
 		}
 	}
+	// A mistyped --player must not cost the user an earlier export.
+	if !slices.ContainsFunc(paths, isPipe) {
+		if err := withFiles(paths, false, func(input analysis.Input) error { return needConnection(input, options) }); err != nil {
+			return err
+		}
+	}
 	return withFiles(paths, false, func(input analysis.Input) (err error) {
 		out := capture.NewWriter(os.Stdout)
 		if f.output != "-" {
@@ -90,13 +96,22 @@ func (f *exportFlags) run(paths []string) error {
 	})
 }
 
-// statOr describes a file, or the standard stream if the path is "-". It returns nil if there is none.
-func statOr(stream *os.File, path string) os.FileInfo {
-	info, _ := os.Stat(path)
-	if path == "-" {
-		info, _ = stream.Stat()
+func needConnection(input analysis.Input, options analysis.Options) error {
+	options.Limit, options.Lazy = 1, true
+	summary, err := render.Write(io.Discard, input, options, func() render.Format { return new(render.JSON) })
+	if err == nil && summary.SelectedConns == 0 {
+		return errors.New("nothing to export: " + render.Summary(summary, options))
 	}
-	return info
+	return err
+}
+
+// isPipe reports whether an input can be read only once.
+func isPipe(path string) bool {
+	if path == "-" {
+		return !isTerminal(os.Stdin)
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
 }
 
 // checkOutput refuses to write to a terminal, or over any file that the command reads.
@@ -107,19 +122,7 @@ func (f *exportFlags) checkOutput(paths []string) error {
 	case f.output == "-" && isTerminal(os.Stdout):
 		return errors.New("a capture cannot be written to a terminal; name a file with -w")
 	}
-	inputs := slices.Concat(paths, f.keyLogs, f.serverKeys, f.layouts)
-	for _, argument := range f.layouts {
-		if _, path, ok := strings.Cut(argument, "="); ok {
-			inputs = append(inputs, path)
-		}
-	}
-	output := statOr(os.Stdout, f.output)
-	for _, path := range inputs {
-		if output != nil && output.Mode().IsRegular() && os.SameFile(output, statOr(os.Stdin, path)) {
-			return fmt.Errorf("-w %s would overwrite the input %s; name another file", f.output, path)
-		}
-	}
-	return nil
+	return refuseOverwrite(f.output, append(f.files(), paths...))
 }
 
 // A spool keeps private copies of the inputs that can be read only once.
@@ -132,7 +135,7 @@ type spool struct {
 func (s *spool) keep(paths []string) (kept []string, err error) {
 	kept = slices.Clone(paths)
 	for i, path := range paths {
-		if info := statOr(os.Stdin, path); path != "-" && (info == nil || info.Mode().IsRegular() || info.IsDir()) || path == "-" && isTerminal(os.Stdin) {
+		if !isPipe(path) {
 			continue
 		}
 		if s.dir == "" {

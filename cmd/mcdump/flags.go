@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,6 +41,30 @@ func (c *choice) Set(value string) error {
 	return nil
 }
 
+// A period is a flag for a length of time, in which a bare number is seconds.
+type period time.Duration
+
+func (p *period) Type() string { return "TIME" }
+
+func (p *period) String() string {
+	if *p == 0 {
+		return "0"
+	}
+	return time.Duration(*p).String()
+}
+
+func (p *period) Set(value string) error {
+	value = strings.ToLower(strings.TrimSpace(value))
+	if _, err := strconv.ParseFloat(value, 64); err == nil {
+		value += "s"
+	}
+	d, err := time.ParseDuration(value)
+	if *p = period(d); err != nil {
+		return errors.New("it must be like 30s, 5m or 1h30m")
+	}
+	return nil
+}
+
 // layoutFlags choose the layouts, for every command that decodes.
 type layoutFlags struct {
 	protocol      string
@@ -51,6 +77,17 @@ func (f *layoutFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.protocol, "protocol", "", "use the layouts of this `VERSION`, such as 1.20.1 or 763")
 	registerLayouts(cmd, &f.layouts)
 	flags.IntVar(&f.maxPacketSize, "max-packet-size", protocol.DefaultMaxPacketSize>>20, "refuse a packet that inflates to more than this many `MiB`")
+}
+
+// files lists the paths that the flags name. A layout's may follow "VERSION=".
+func (f *layoutFlags) files() []string {
+	paths := slices.Clone(f.layouts)
+	for _, argument := range f.layouts {
+		if _, path, ok := strings.Cut(argument, "="); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func (f *layoutFlags) config() (config protocol.Config, err error) {
@@ -86,6 +123,10 @@ func (f *captureFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.serverKeys, "server-key", nil, "recover secrets with the server's RSA key in `FILE` (repeatable)")
 	flags.UintSliceVar(&f.ports, "port", nil, "look only at this `PORT`, and expect a server there (repeatable)")
 	flags.Lookup("port").DefValue = "" // pflag would print "[]"
+}
+
+func (f *captureFlags) files() []string {
+	return slices.Concat(f.layoutFlags.files(), f.keyLogs, f.serverKeys)
 }
 
 func (f *captureFlags) options() (options analysis.Options, err error) {

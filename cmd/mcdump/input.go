@@ -13,6 +13,8 @@ import (
 type inputFlags struct {
 	decoding captureFlags
 	live     interfaceFlags
+	// alwaysLive is for the command that captures even without -i.
+	alwaysLive bool
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -20,7 +22,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	f.live.register(cmd)
 }
 
-func (f *inputFlags) isLive() bool { return f.live.name != "" }
+func (f *inputFlags) isLive() bool { return f.alwaysLive || f.live.name != "" }
 
 func (f *inputFlags) checkArgs(cmd *cobra.Command, paths []string) error {
 	if f.isLive() == (len(paths) > 0) {
@@ -35,6 +37,9 @@ func (f *inputFlags) checkArgs(cmd *cobra.Command, paths []string) error {
 }
 
 func (f *inputFlags) options() (analysis.Options, error) {
+	if err := refuseOverwrite(f.live.savePath, f.decoding.files()); err != nil {
+		return analysis.Options{}, err
+	}
 	f.decoding.followKeyLogs = f.isLive()
 	return f.decoding.options()
 }

@@ -30,10 +30,10 @@ func newLayoutCommand() *cobra.Command {
 		Use:   "layout VERSION [PACKET]",
 		Short: "List a version's packets, or print one's layout",
 		Long: `List the packets of a version, or print the layout of one with the types that it uses.
-What is printed is itself a layout file, which --layouts reads.
+A printed layout is itself a layout file, which --layouts reads.
 
 VERSION is a release, a protocol number, a layout file or a minecraft-data protocol.json.
-PACKET is minecraft-data's name, Mojang's name or an ID.`,
+PACKET is minecraft-data's name, Mojang's name, a glob or an ID.`,
 		Example: `  mcdump layout 1.21.4 --state login
   mcdump layout 1.21.4 set_slot
   mcdump layout 763 0x24 --state play --dir clientbound --format json

@@ -14,9 +14,8 @@ import (
 func init() { commands = append(commands, newLiveCommand) }
 
 func newLiveCommand() *cobra.Command {
-	decoding := captureFlags{followKeyLogs: true}
+	input := inputFlags{alwaysLive: true}
 	var printing printFlags
-	var source interfaceFlags
 	var list bool
 	cmd := &cobra.Command{
 		Use:   "live",
@@ -38,7 +37,7 @@ Without -i, it takes the first interface that -D lists.`,
 			if list {
 				return listInterfaces()
 			}
-			options, err := decoding.options()
+			options, err := input.options()
 			if err != nil {
 				return err
 			}
@@ -46,11 +45,10 @@ Without -i, it takes the first interface that -D lists.`,
 			if err != nil {
 				return err
 			}
-			return source.withInterface(cmd.Context(), options.Ports, printer.print)
+			return input.with(cmd.Context(), nil, options, true, printer.print)
 		},
 	}
-	source.register(cmd)
-	decoding.register(cmd)
+	input.register(cmd)
 	printing.register(cmd)
 	cmd.Flags().BoolVarP(&list, "list-interfaces", "D", false, "list the interfaces and their addresses")
 	return cmd

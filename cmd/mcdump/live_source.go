@@ -31,7 +31,7 @@ func (f *interfaceFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.name, "interface", "i", "", "capture on the interface with this `NAME` or number, as mcdump live -D lists them")
 	flags.StringSliceVar(&f.hosts, "host", nil, "capture only to and from this `HOST`: a name, an address or a network (repeatable)")
-	flags.DurationVar(&f.duration, "duration", 0, "stop capturing after this `TIME`, such as 30s or 5m")
+	flags.Var((*period)(&f.duration), "duration", "stop capturing after this `TIME`, such as 30s or 5m")
 	flags.StringVarP(&f.savePath, "write", "w", "", "save the captured TCP segments to this pcapng `FILE`")
 	flags.BoolVar(&f.promiscuous, "promiscuous", false, "capture frames meant for other hosts too, as on a mirror port")
 	flags.IntVar(&f.bufferMiB, "buffer", capture.DefaultBufferSize>>20, "let the kernel hold this many `MiB` before it drops packets")

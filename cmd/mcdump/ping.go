@@ -58,7 +58,7 @@ func newPingCommand() *cobra.Command {
 	var dialing dialFlags
 	var format choice
 	var version string
-	var timeout time.Duration
+	timeout := 5 * time.Second
 	var legacy bool
 	cmd := &cobra.Command{
 		Use:   "ping HOST[:PORT]",
@@ -98,7 +98,7 @@ port, the host's SRV record is followed, as in the game.`,
 	dialing.register(cmd)
 	format.register(cmd, "format", "output format", "table", "json")
 	cmd.Flags().StringVar(&version, "protocol", "", "ask as a client of this `VERSION`, instead of the newest")
-	cmd.Flags().DurationVar(&timeout, "timeout", 5*time.Second, "give up after this long")
+	cmd.Flags().Var((*period)(&timeout), "timeout", "give up after this `TIME`")
 	cmd.Flags().BoolVar(&legacy, "legacy", false, "use only the ping from before 1.7")
 	return cmd
 }

@@ -70,6 +70,9 @@ A rules file changes packets:
 }
 
 func (f *proxyFlags) run(ctx context.Context, upstream string) (err error) {
+	if err := refuseOverwrite(f.write, append(f.layouts.files(), f.rules, f.keyLog)); err != nil {
+		return err
+	}
 	p := &proxy.Proxy{Options: client.Options{KeyLog: f.keyLog}}
 	if p.Upstream, err = client.ParseAddress(upstream); err != nil {
 		return err

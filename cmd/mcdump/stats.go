@@ -75,9 +75,10 @@ func (c *statsCommand) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (c *statsCommand) write(out io.Writer) error {
-	write := render.Stats
+	by := render.Grouping(c.by.value)
 	if c.format.value == "json" {
-		write = render.StatsJSON
+		return render.StatsJSON(out, c.collector.Report(render.TimelineSlices(0)), by, c.top)
 	}
-	return write(out, c.collector.Report(render.TimelineSlices), render.Grouping(c.by.value), c.top)
+	width := styleOf(os.Stdout).Width
+	return render.Stats(out, c.collector.Report(render.TimelineSlices(width)), by, c.top, width)
 }

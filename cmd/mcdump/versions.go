@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,12 @@ func newVersionsCommand() *cobra.Command {
 		Short: "List the protocol numbers and releases that have layouts",
 		Example: `  mcdump versions
   mcdump versions --format json | jq 'select(.protocol == 763).releases'`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("versions lists them all; `mcdump layout %s` shows one", args[0])
+			}
+			return nil
+		},
 		RunE: func(*cobra.Command, []string) error {
 			layouts, err := layout.Load(files...)
 			if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"time"
 	"unicode/utf16"
@@ -110,23 +109,18 @@ func askStatus(socket net.Conn, address Address, options Options) (*Status, erro
 
 // askLegacy sends the ping of 1.6, whose first bytes are those of every earlier one.
 func askLegacy(socket net.Conn, address Address, options Options) (*Status, error) {
-	const protocolOf164, kick = 78, 0xff
+	const protocolOf164 = 78
 	payload := wire.AppendFixed(appendLegacyString([]byte{protocolOf164}, address.Host), int32(address.Port))
 	request := wire.AppendFixed(appendLegacyString([]byte{0xfe, 0x01, 0xfa}, "MC|PingHost"), uint16(len(payload)))
 	start := time.Now()
 	if _, err := socket.Write(append(request, payload...)); err != nil {
 		return nil, errUnanswered
 	}
-	reply := make([]byte, 3)
-	if _, err := io.ReadFull(socket, reply); err != nil || reply[0] != kick {
+	reply, err := link.ReadLegacyReply(socket)
+	if err != nil {
 		return nil, errUnanswered
 	}
 	latency := time.Since(start)
-	units, _ := wire.Fixed[uint16](reply[1:])
-	reply = append(reply, make([]byte, 2*int(units))...)
-	if _, err := io.ReadFull(socket, reply[3:]); err != nil {
-		return nil, errUnanswered
-	}
 	var decoder protocol.Decoder
 	p := protocol.Packet{Context: link.LegacyContext(options.Catalog, layout.Clientbound)}
 	decoder.Identify(&p, reply)

@@ -92,6 +92,9 @@ func (p *parser) wordLength(s string) int {
 			if err != nil {
 				p.fail("a quoted name is not closed, or has a bad escape")
 			}
+			if name, _ := strconv.Unquote(quoted); strings.ContainsFunc(name, unicode.IsControl) {
+				p.fail("a name cannot hold a control character")
+			}
 			n += len(quoted)
 		default:
 			return n

@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -56,6 +57,9 @@ func (q Query) among(versions []*Version, where string) ([]*Packet, error) {
 		return found, nil
 	}
 	wanted := strings.Join(strings.Fields(q.State+" "+q.Dir+" packet "+q.Packet), " ")
+	if versions[0].Type(q.Packet) != nil {
+		return nil, fmt.Errorf("%s is a type, which is printed with each packet that uses it", q.Packet)
+	}
 	if len(similar) == 0 {
 		return nil, fmt.Errorf("there is no %s in %s", wanted, where)
 	}
@@ -69,5 +73,8 @@ func (q Query) inTable(packets []*Packet) []*Packet {
 	}
 	id, isID := parseNumber(q.name())
 	named := findPacket(packets, q.name())
-	return slices.DeleteFunc(slices.Clone(packets), func(p *Packet) bool { return p != named && (!isID || int64(p.ID) != id) })
+	return slices.DeleteFunc(slices.Clone(packets), func(p *Packet) bool {
+		matched, _ := path.Match(q.name(), p.Name) // a bad pattern matches nothing
+		return p != named && !matched && (!isID || int64(p.ID) != id)
+	})
 }

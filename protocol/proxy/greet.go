@@ -24,8 +24,7 @@ const (
 	dialPatience     = 15 * time.Second
 
 	// legacyPing is how the ping of 1.6 begins. Earlier ones stop after one byte or two.
-	legacyPing     = "\xfe\x01\xfa"
-	maxLegacyReply = 3 + 2<<16
+	legacyPing = "\xfe\x01\xfa"
 )
 
 // serve takes a client from its first byte to its last.
@@ -134,14 +133,14 @@ func (c *connection) turnAway(why error) {
 	}
 }
 
-// relayLegacy passes on a ping from before 1.7, and the reply with which the server closes.
+// relayLegacy passes on a ping from before 1.7, and its reply.
 func (c *connection) relayLegacy() {
 	server := c.sockets[layout.Clientbound]
 	c.deliverOwn(Sent, link.LegacyContext(c.proxy.Catalog, layout.Serverbound), c.readers[layout.Serverbound].TakeAll())
 	if errors.Join(server.SetDeadline(time.Now().Add(linger)), c.writers[layout.Serverbound].Flush()) != nil {
 		return
 	}
-	if reply, _ := io.ReadAll(io.LimitReader(server, maxLegacyReply)); len(reply) > 0 {
+	if reply, _ := link.ReadLegacyReply(server); len(reply) > 0 {
 		c.deliverOwn(Sent, link.LegacyContext(c.proxy.Catalog, layout.Clientbound), reply)
 		_ = c.writers[layout.Clientbound].Flush() // the connection ends either way
 	}

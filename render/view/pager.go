@@ -23,14 +23,14 @@ func (m *model) showStatistics(by render.Grouping) {
 }
 
 func (m *model) statistics(by render.Grouping) []string {
-	const mostRows, timelineCaption = 500, 32
+	const mostRows = 500
 	rows := mostRows
 	if by == render.Overview {
 		rows = 0
 	}
 	var text strings.Builder
-	report := m.collector.Report(min(render.TimelineSlices, m.width-timelineCaption))
-	m.fail(render.Stats(&text, report, by, rows))
+	report := m.collector.Report(render.TimelineSlices(m.width))
+	m.fail(render.Stats(&text, report, by, rows, m.width))
 	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
 }
 

@@ -1,12 +1,15 @@
 package link
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -137,4 +140,16 @@ func seal(key *rsa.PublicKey, data []byte) (codec.Blob, error) {
 func LegacyContext(catalog *codec.Catalog, dir layout.Direction) protocol.Context {
 	state := [...]layout.State{layout.Serverbound: layout.Handshaking, layout.Clientbound: layout.Status}[dir]
 	return protocol.Context{Table: catalog.Table(catalog.Layouts.Closest(0), state, dir), Unnumbered: true, Framing: protocol.Legacy}
+}
+
+// ReadLegacyReply reads the reply to a ping from before 1.7. With an error, it returns what had come.
+func ReadLegacyReply(server io.Reader) ([]byte, error) {
+	const kick, header = 0xff, 3
+	var reply bytes.Buffer
+	if _, err := io.CopyN(&reply, server, header); err != nil || reply.Bytes()[0] != kick {
+		return reply.Bytes(), cmp.Or(err, errors.New("not a legacy reply"))
+	}
+	units, _ := wire.Fixed[uint16](reply.Bytes()[1:])
+	_, err := io.CopyN(&reply, server, 2*int64(units))
+	return reply.Bytes(), err
 }

@@ -36,6 +36,17 @@ func (m matching) samePlace(i, j int) bool {
 	return i < 0 && j < 0 || i >= 0 && m.newOf[i] == j
 }
 
+// unmatchedAround returns how many elements without a partner run up to one, and on from it.
+func unmatchedAround(partners []int, at int) (run [2]int) {
+	for i := at - 1; i >= 0 && partners[i] < 0; i-- {
+		run[0]++
+	}
+	for i := at; i < len(partners) && partners[i] < 0; i++ {
+		run[1]++
+	}
+	return run
+}
+
 // inOrder marks as many older elements as possible that keep their order among themselves.
 func (m matching) inOrder() []bool {
 	length, previous, last := make([]int, len(m.newOf)), slices.Repeat([]int{-1}, len(m.newOf)), -1
