@@ -24,6 +24,8 @@ var (
 
 	catalog = codec.NewCatalog(layout.Builtin())
 	secret  = [16]byte{0: 0x5e, 7: 0xc2, 15: 0xe7}
+	// modded stands for a packet that no layout has.
+	modded = codec.Standalone(&layout.Packet{State: layout.Play, Dir: layout.Clientbound}, &layout.Type{})
 )
 
 func withSecret(t testing.TB) analysis.Options {
@@ -230,7 +232,7 @@ func (s *session) judge(kept traffic.Tape, got result, encrypted bool) (total sc
 				total.add(score{invented: 1, example: fmt.Sprintf("(%s %.40x in record %d)", dir, p.Data, p.record)})
 				continue
 			}
-			if total.found++; !p.whole || p.Def.Name != candidates[i].Def.Name {
+			if total.found++; candidates[i].Def != modded && (!p.whole || p.Def.Name != candidates[i].Def.Name) {
 				total.add(score{misnamed: 1, example: fmt.Sprintf("(%s %s read under %d)", dir, candidates[i].Def.Name, p.protocol)})
 			}
 			byRecord[p.record] = candidates[i+1:]

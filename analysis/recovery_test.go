@@ -82,6 +82,18 @@ func TestLateStartFindsTheRightNames(t *testing.T) {
 	}
 }
 
+func TestRecoveryAmongModdedPackets(t *testing.T) {
+	g, how := traffic.NewGame(catalog, 763, 1), setup{256, true, 100}
+	for i := range 200 {
+		g.Pools[layout.Clientbound] = append(g.Pools[layout.Clientbound], traffic.Packet{Def: modded, Data: []byte{0xc8, 1, byte(i), 7, 9}})
+	}
+	s := play(g, how, 8000)
+	kept := slices.DeleteFunc(slices.Clone(s.tape[s.playFrom+5:]), func(segment capture.Segment) bool { return segment.Record%19 == 0 })
+	if got := s.judge(kept, decode(t, kept), true); got.invented+got.misnamed > 0 || got.rate() < 0.99 {
+		t.Error(got)
+	}
+}
+
 func TestOneDirectionAlone(t *testing.T) {
 	for _, dir := range layout.Directions {
 		t.Run(dir.String(), func(t *testing.T) {

@@ -163,6 +163,9 @@ func TestOtherProtocolsAreNotMinecraft(t *testing.T) {
 		"redis": func(i int) []byte { return fmt.Appendf(nil, "*3\r\n$3\r\nSET\r\n$6\r\nk%05d\r\n$1\r\n%d\r\n", i, i%10) },
 		"tls":   func(i int) []byte { return append([]byte{23, 3, 3, 0, byte(30 + i%90)}, noise(30+i%90)...) },
 		"mysql": func(i int) []byte { return fmt.Appendf([]byte{14, 0, 0, byte(i), 3}, "SELECT %06d", i) },
+		"postgres": func(i int) []byte {
+			return fmt.Appendf([]byte{'D', 0, 0, 0, byte(22 + i%3), 0, 2, 0, 0, 0, 4}, "%04d\x00\x00\x00%c%s", i, 4+i%3, "abcdef"[:4+i%3])
+		},
 		"delimited protobuf": func(i int) []byte {
 			body := binary.AppendUvarint([]byte{byte(1+i%3) << 3}, uint64(random.IntN(1<<20)))
 			body = append(append(body, 0x22, 5), "hello"...)

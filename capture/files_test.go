@@ -305,7 +305,7 @@ func endlessFiles(t testing.TB) map[string]*Files {
 func TestNextDoesNotAllocate(t *testing.T) {
 	for name, files := range endlessFiles(t) {
 		var s Segment
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testing.AllocsPerRun(5, func() { // the mean of several, since the runtime may allocate meanwhile
 			for range 20_000 {
 				must(t, files.Next(&s))
 			}

@@ -91,7 +91,7 @@ func (b *backlog) stretches(dir layout.Direction, size int) []stretch {
 				all = append(all, current)
 			}
 			current, rest = stretch{}, rest[len(current.bytes):]
-		case len(rest)-e.size >= size:
+		case len(rest)-e.size >= size && len(current.bytes) == 0:
 			current, rest = stretch{}, rest[e.size:]
 		default:
 			current.bytes = rest[:len(current.bytes)+e.size]

@@ -176,7 +176,7 @@ func (t *trials) measureChains(data []byte, compressed bool) []uint16 {
 		length, prefix := frameLength(data[at:])
 		end := at + prefix + length
 		switch {
-		case prefix < 0 || prefix > 0 && (length == 0 || !mayBeBody(data[at+prefix:min(end, len(data))], compressed)):
+		case prefix < 0 || prefix > 0 && (length == 0 || !mayBeBody(data[at+prefix:min(end, len(data))], end <= len(data), compressed)):
 			lengths[at] = 0
 		case prefix == 0 || end > len(data):
 			lengths[at] = 1
@@ -190,11 +190,14 @@ func (t *trials) measureChains(data []byte, compressed bool) []uint16 {
 }
 
 // mayBeBody checks the start of a frame's body for what holds in every version.
-func mayBeBody(body []byte, compressed bool) bool {
+func mayBeBody(body []byte, whole, compressed bool) bool {
 	if compressed && len(body) > 0 {
 		if body[0] != 0 {
 			_, prefix := wire.VarInt(body)
-			return prefix == 0 || prefix > 0 && (len(body) < prefix+2 || isZlibHeader(body[prefix], body[prefix+1]))
+			if prefix <= 0 || len(body) < prefix+2 {
+				return prefix >= 0 && !whole
+			}
+			return isZlibHeader(body[prefix], body[prefix+1])
 		}
 		body = body[1:]
 	}

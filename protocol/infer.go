@@ -129,7 +129,7 @@ func (s *Session) isConvincing(f fit, likely, final bool) bool {
 			break
 		}
 	}
-	if final && likely && f.bad == 0 {
+	if final && likely && f.bad == 0 && f.good > 2 {
 		bar = min(bar, likelyEvidence/2)
 	}
 	return f.evidence >= bar && f.kinds >= kinds && f.bad <= 2+f.good/8
@@ -182,7 +182,7 @@ func (s *Session) adopt(g *guess, prior Prior) {
 		d := &s.sides[dir]
 		d.missed = d.missed || b.doubt == unknownCipher
 		if key != nil && b.doubt == unknownCipher {
-			d.search, d.partial = &search{skipped: len(d.partial)}, nil
+			d.search, d.partial = &search{skipped: len(d.partial), startKnown: chosen.starts[dir].exact}, nil
 		}
 	}
 	if key != nil {

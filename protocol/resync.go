@@ -27,6 +27,9 @@ const (
 	// Frames up to tinyFrame bytes turn up by chance at the end of any packet.
 	tinyFrame = 4
 
+	// Where compression is on, what remains of a frame beyond usualThreshold is deflated, and so looks random.
+	usualThreshold = 256
+
 	// maxSuspects bounds the boundaries that wait for more bytes.
 	maxSuspects = 128
 	// A search may do workPerByte of work for each byte, until it has failed for patientBytes.
@@ -170,6 +173,12 @@ func (s *Session) phases(dir layout.Direction, all []phase) []phase {
 	if d.switching {
 		likeliest = d.next
 	}
+	// Once the other side has left login, a gap most likely held this one's leaving it.
+	if peer := &s.sides[dir.Reverse()]; likeliest.state == layout.Login && peer.state > layout.Login && !d.search.startKnown {
+		if likeliest = peer.phase; len(s.version.Packets(layout.Configuration, dir)) > 0 {
+			likeliest.state = layout.Configuration
+		}
+	}
 	all = append(all, likeliest)
 	for _, state := range [...]layout.State{layout.Play, layout.Configuration, layout.Login} {
 		for _, compressed := range [...]bool{likeliest.compressed, !likeliest.compressed} {
@@ -267,7 +276,7 @@ func (f *search) isConfirmed(h hypothesis, w walk, samePhase, final bool) bool {
 		return true
 	case w.refuted || w.need == 0 && !w.encrypted:
 		return false
-	case final && f.expectsFrameAt(h.offset):
+	case final && (f.expectsFrameAt(h.offset) || h.compressed && f.since+h.offset >= usualThreshold):
 		return evidence >= lastEvidence/2
 	case final || w.encrypted:
 		return evidence >= lastEvidence
@@ -297,6 +306,21 @@ func (s *Session) resume(h hypothesis) {
 	}
 }
 
+// endsLoneFrame reports whether a segment ends at an offset and the next two each hold one frame.
+// From such a sender, what comes before is the rest of one packet.
+func (f *search) endsLoneFrame(offset int) bool {
+	if f.segmentEndingAt(offset) == 0 {
+		return false
+	}
+	for range 2 {
+		length, prefix := frameLength(f.bytes[offset:])
+		if offset += prefix + length; prefix <= 0 || f.segmentEndingAt(offset) != prefix+length {
+			return false
+		}
+	}
+	return true
+}
+
 // pastDoubtfulHead moves a boundary past frames that may be the end of the packet that was cut.
 // The frames after such a ghost confirm it as well as they would a real one: 01 00 ends many
 // packets, and is also a whole bundle delimiter.
@@ -304,8 +328,6 @@ func (s *Session) pastDoubtfulHead(f *search, h hypothesis) hypothesis {
 	const (
 		// Ghosts larger than tinyFrame come from the numbers in small packets.
 		smallPacket = 64
-		// A longer remainder of a frame is deflated, where that is on, and so looks random.
-		usualThreshold = 256
 	)
 	t := &s.tracker.trials
 	table := t.catalog.Table(h.version, h.state, h.dir)
@@ -319,7 +341,10 @@ func (s *Session) pastDoubtfulHead(f *search, h hypothesis) hypothesis {
 			return head
 		case head.offset == 0 && f.startKnown || f.expectsFrameAt(head.offset) && size > 2:
 			return head
-		case distance >= smallPacket && size > tinyFrame || distance >= usualThreshold && h.compressed:
+		case f.endsLoneFrame(head.offset + size):
+		case distance >= smallPacket && (size > tinyFrame || h.compressed && f.bytes[head.offset+size-1] > 1):
+			return head
+		case distance >= usualThreshold && h.compressed:
 			return head
 		}
 		head.offset, head.phase = head.offset+size, w.last

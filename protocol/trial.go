@@ -22,6 +22,8 @@ const (
 	deflatedEvidence = 32
 	// badFrameCost is what a frame that does not decode takes away.
 	badFrameCost = 40
+	// A mod's packet costs less, where compression's header vouches for the frame.
+	unknownIDCost, maxModdedID = 4, 1 << 12
 
 	// smallestRSAKey is in bytes. Both packets that start encryption hold that many.
 	smallestRSAKey = 128
@@ -116,8 +118,8 @@ type hypothesis struct {
 
 // A walk is the outcome of reading frames under a hypothesis.
 type walk struct {
-	evidence          int
-	good, bad, ghosts int
+	evidence                   int
+	good, bad, unknown, ghosts int
 	// refuted says that the frames stopped making sense; encrypted, that they led to encryption.
 	refuted, encrypted bool
 	// need is how long the bytes must grow for the walk to get further, if it reached their end.
@@ -143,7 +145,7 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 	var seen [4]uint64
 	var recent [2][]byte
 	w.last = h.phase
-	for at := h.offset; w.evidence < limits.evidence && w.good+w.bad < limits.frames; {
+	for at := h.offset; w.evidence < limits.evidence && w.good+w.bad+w.unknown < limits.frames; {
 		length, prefix := frameLength(s.bytes[at:])
 		if prefix == 0 {
 			w.need = len(s.bytes) + 1
@@ -158,9 +160,7 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 		body, absent := s.bytes[at+prefix:min(end, len(s.bytes))], max(end-len(s.bytes), 0)
 		data, evidence, framed := t.unwrap(body, absent, w.last.compressed)
 		def, fits := t.decode(table, data, absent)
-		if w.refuted = framed == no; w.refuted {
-			return w
-		}
+		fits = fits && framed != no
 		if absent > 0 && fits {
 			// A short start proves little, so it is looked at again before all of the frame has come.
 			w.need = min(end, len(s.bytes)+max(len(body), 4)*4)
@@ -171,9 +171,14 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 			continue
 		}
 		if !fits {
-			w.bad++
-			w.evidence += evidence - badFrameCost
-			if w.refuted = w.evidence < 0; w.refuted || absent > 0 {
+			if id, _ := wire.VarInt(data); w.last.compressed && def == nil && id > 0 && id < maxModdedID {
+				w.unknown++
+				w.evidence -= unknownIDCost
+			} else {
+				w.bad++
+				w.evidence += evidence - badFrameCost
+			}
+			if w.refuted = w.evidence < 0 || framed == no; w.refuted || absent > 0 {
 				w.need = end
 				return w
 			}
@@ -186,6 +191,8 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 		switch word, bit := &seen[uint8(def.ID)/64], uint64(1)<<(uint8(def.ID)%64); {
 		case bytes.Equal(body, recent[0]) || bytes.Equal(body, recent[1]):
 			evidence = min(evidence, 0)
+		case t.tree.OpenEnded() && t.tree.Evidence() < plainEvidence:
+			evidence = min(evidence, 0) - s.endEvidence(end) // any bytes would have done
 		case *word&bit != 0:
 			evidence = min(evidence, evidence*2/3)
 		default:

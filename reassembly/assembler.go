@@ -1,6 +1,7 @@
 package reassembly
 
 import (
+	"cmp"
 	"encoding/binary"
 	"net/netip"
 	"time"
@@ -10,7 +11,8 @@ import (
 
 // The limits on time and memory.
 const (
-	// MaxConnections bounds the tracked connections. The least recently active one makes room.
+	// MaxConnections bounds the tracked connections. Closed ones make room first, then those that have
+	// carried no data, then the least recently active.
 	MaxConnections = 1 << 16
 	// MaxHeld bounds the bytes that wait behind a hole in one connection, and MaxHeldTotal in all.
 	MaxHeld      = 32 << 20
@@ -28,17 +30,16 @@ const (
 	closedLinger = int64(time.Minute)
 	// maxClockStep caps a jump in the capture's clock, which must not time everything out.
 	maxClockStep = int64(time.Minute)
-	// window is how far a sequence number may stray before it must belong to another connection.
-	window = 1 << 27
 )
 
 // An Assembler reassembles all the connections of a capture. It is for one goroutine.
 type Assembler struct {
-	newStream    func(Info) Stream
-	conns        map[key]*conn
-	open, closed queue
-	deadlines    heap[*conn]
-	held         int
+	newStream func(Info) Stream
+	conns     map[key]*conn
+	// silent connections have carried no data.
+	silent, open, closed queue
+	deadlines            heap[*conn]
+	held                 int
 	// clock only moves forward; latest is the capture time at which it last did.
 	clock, latest int64
 }
@@ -67,20 +68,36 @@ func (a *Assembler) Add(s *capture.Segment) {
 	if c == nil || !c.joins(s.Src, s.Dst) {
 		c = a.conns[keyOf(s.Src, s.Dst)]
 	}
-	if c != nil && c.isReplacedBy(s) {
-		a.forget(c, Replaced)
-		c = nil
-	}
-	switch {
-	case c == nil && s.Flags&capture.RST == 0 && (s.Flags&capture.SYN != 0 || len(s.Payload)+s.Snapped > 0):
-		c = a.track(s)
-	case c == nil || c.closed:
+	if c != nil && c.translation != nil && !isSYN(s) {
+		c.active = a.clock
+		a.open.add(c)
+		a.Add(c.translation.apply(*s))
 		return
-	case c != a.open.newest:
-		a.open.remove(c)
+	}
+	if c != nil {
+		switch c.claimOf(s) {
+		case ignored:
+			return
+		case confirms:
+			a.replace(c, append(c.rival, *s))
+			return
+		case replaces:
+			a.replace(c, []capture.Segment{*s})
+			return
+		}
+	}
+	if c == nil && s.Flags&capture.RST == 0 && (s.Flags&capture.SYN != 0 || len(s.Payload)+s.Snapped > 0) {
+		c = a.track(s)
+	}
+	if c == nil || c.closed || c.translation != nil {
+		return
+	}
+	if c.carried == 0 && len(s.Payload) == 0 {
+		a.silent.add(c)
+	} else if c != a.open.newest {
 		a.open.add(c)
 	}
-	c.active, c.last = a.clock, s.Stamp
+	c.active, c.last, c.latest = a.clock, s.Stamp, fingerprintOf(s)
 	c.add(s)
 	for a.held > MaxHeldTotal && len(a.deadlines) > 0 {
 		if top := a.deadlines.pop(); top.item.deadline == top.priority {
@@ -91,20 +108,25 @@ func (a *Assembler) Add(s *capture.Segment) {
 	}
 }
 
+// replace ends a connection, and starts the next on its ports.
+func (a *Assembler) replace(old *conn, opening []capture.Segment) {
+	a.forget(old, Replaced)
+	for i := range opening {
+		a.Add(&opening[i])
+	}
+	if c := a.conns[keyOf(old.Ends[0], old.Ends[1])]; c != nil {
+		c.before = old.asPast()
+	}
+}
+
 func (a *Assembler) track(s *capture.Segment) *conn {
 	if len(a.conns) >= MaxConnections {
-		victim := a.closed.oldest
-		if victim == nil {
-			victim = a.open.oldest
-		}
-		a.forget(victim, Evicted)
+		a.forget(cmp.Or(a.closed.oldest, a.silent.oldest, a.open.oldest), Evicted)
 	}
 	c := &conn{assembler: a, Info: Info{Ends: [2]netip.AddrPort{s.Src, s.Dst}, First: s.Stamp}}
-	if s.Flags&(capture.SYN|capture.ACK) == capture.SYN|capture.ACK {
-		c.Ends = [2]netip.AddrPort{s.Dst, s.Src}
-	}
+	c.born, c.active, c.translation = a.clock, a.clock, a.translationOf(s)
 	a.conns[keyOf(s.Src, s.Dst)] = c
-	a.open.add(c)
+	a.silent.add(c)
 	return c
 }
 
@@ -130,17 +152,20 @@ func (a *Assembler) Advance(unixNano int64) {
 			top.item.review()
 		}
 	}
-	for a.open.oldest != nil && a.clock-a.open.oldest.active > int64(IdleTimeout) {
-		a.forget(a.open.oldest, Idle)
-	}
-	for a.closed.oldest != nil && a.clock-a.closed.oldest.active > closedLinger {
-		a.forget(a.closed.oldest, Idle)
+	a.expire(&a.open, int64(IdleTimeout))
+	a.expire(&a.silent, int64(IdleTimeout))
+	a.expire(&a.closed, closedLinger)
+}
+
+func (a *Assembler) expire(q *queue, after int64) {
+	for q.oldest != nil && a.clock-q.oldest.active > after {
+		a.forget(q.oldest, Idle)
 	}
 }
 
 // Flush delivers all that still waits and ends every stream, for the end of the capture.
 func (a *Assembler) Flush() {
-	for a.open.oldest != nil {
-		a.open.oldest.close(CaptureEnded)
+	for a.open.oldest != nil || a.silent.oldest != nil {
+		cmp.Or(a.open.oldest, a.silent.oldest).close(CaptureEnded)
 	}
 }

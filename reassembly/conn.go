@@ -10,6 +10,7 @@ import (
 type conn struct {
 	Info
 	assembler    *Assembler
+	queue        *queue
 	older, newer *conn
 	stream       Stream
 	halves       [2]half
@@ -19,46 +20,18 @@ type conn struct {
 	last             capture.Stamp
 	ending           Ending
 	// resetAt is when the last reset, or data after one, was seen.
-	resetAt          int64
-	unwanted, closed bool
-}
-
-// A half is what one side sent. Offsets count from the first byte known.
-type half struct {
-	// anchored says that base, the sequence number of offset 0, is known; seen, that the side sent a segment.
-	anchored, seen, finished bool
-	base                     uint32
-	next                     int64
-	// acked is the furthest that the receiver has acknowledged, and passedAt when that went past next.
-	acked, passedAt int64
-	// completed is the latest record among those delivered.
-	completed capture.Stamp
-	waiting   heap[*piece]
-}
-
-// A piece is a segment's payload, with the offset of the other half that it acknowledges.
-type piece struct {
-	data    []byte
-	snapped int
-	fin     bool
-	ack     int64
-	at      capture.Stamp
-	arrived int64
-}
-
-// pieceOverhead is what holding a piece costs beside its data.
-const pieceOverhead = 112
-
-func (h *half) offset(seq uint32) int64 { return h.next + int64(int32(seq-h.base-uint32(h.next))) }
-
-func (h *half) strays(seq uint32) bool {
-	distance := h.offset(seq) - h.next
-	return h.anchored && (distance > window || distance < -window)
-}
-
-// lacks reports whether an acknowledgement covers bytes not yet delivered. A last byte may be a FIN.
-func (h *half) lacks(ack int64) bool {
-	return h.seen && !h.finished && ack > h.next && (ack > h.next+1 || len(h.waiting) > 0)
+	resetAt int64
+	// born is when the first segment was seen. Until the connection is settled, all its pieces wait.
+	born                      int64
+	settled, unwanted, closed bool
+	// carried counts the segments with data, and latest is the last segment of any kind.
+	carried int
+	latest  fingerprint
+	// rival is a SYN, and perhaps its SYN-ACK, that would open another connection on these ports.
+	rival  []capture.Segment
+	before *[2]past
+	// translation is set if the connection is only another view of a tracked one.
+	translation *translation
 }
 
 func (c *conn) joins(a, b netip.AddrPort) bool {
@@ -72,56 +45,45 @@ func (c *conn) sideOf(s *capture.Segment) Side {
 	return 1
 }
 
-// isReplacedBy reports whether a segment belongs to a later connection on the same ports.
-func (c *conn) isReplacedBy(s *capture.Segment) bool {
-	h := &c.halves[c.sideOf(s)]
-	switch {
-	case s.Flags&capture.RST != 0:
-		return false
-	case s.Flags&capture.SYN == 0:
-		return len(s.Payload) > 0 && (!c.unwanted || c.closed) && h.strays(s.Seq)
-	case h.anchored && h.base != s.Seq+1:
-		return h.seen
-	}
-	// The same SYN again is a copy, unless the first connection has been and gone.
-	return s.Flags&capture.ACK == 0 && (c.closed || c.ending.Cause != CaptureEnded) && h.next > 0
-}
-
 func (c *conn) add(s *capture.Segment) {
-	side := c.sideOf(s)
+	if s.Flags&capture.SYN != 0 {
+		c.synchronise(s)
+	}
+	side, now := c.sideOf(s), c.assembler.clock
 	h, other := &c.halves[side], &c.halves[side.Other()]
 	if s.Flags&capture.RST != 0 {
-		if c.unwanted || !h.strays(s.Seq) {
-			c.reset(side, s.Stamp)
-		}
+		c.reset(side, s)
 		return
 	}
-	seq, fin := s.Seq, s.Flags&capture.FIN != 0
-	if s.Flags&capture.SYN != 0 {
-		seq++
-		c.Began[side], h.anchored, h.base = true, true, seq
+	seq := s.Seq + uint32(s.Flags&capture.SYN/capture.SYN)
+	p := piece{s.Payload, s.Snapped, s.Flags&capture.FIN != 0, s.Flags&capture.ACK != 0, s.Ack, s.Stamp, now}
+	if h.meet(seq); h.strays(seq) && !c.unwanted {
+		return // it has no data, or it would have replaced the connection
 	}
-	if !h.anchored {
-		h.anchored, h.base = true, seq
-	}
-	h.seen = true
-	if fin && c.ending.Cause == CaptureEnded {
+	offset, size := h.offset(seq), int64(len(p.data)+p.snapped)
+	if h.seen = true; p.fin && c.ending.Cause == CaptureEnded {
 		c.ending = Ending{Finished, side, s.Stamp}
 	}
 	if c.unwanted {
-		h.next, h.finished = h.offset(seq), h.finished || fin
+		h.next, h.finished = offset+size, h.finished || p.fin
 		c.review()
 		return
 	}
-	p := piece{data: s.Payload, snapped: s.Snapped, fin: fin, at: s.Stamp, arrived: c.assembler.clock}
-	offset := h.offset(seq)
-	if s.Flags&capture.ACK != 0 {
-		p.ack = c.acknowledge(other, s.Ack, c.Began[side] && offset == 0)
+	if size > 0 {
+		if c.carried++; !c.settled && !c.Began[side] && offset < h.next {
+			h.start, h.next, h.acked = offset, offset, offset
+		}
 	}
-	size := int64(len(p.data) + p.snapped)
+	h.sent = max(h.sent, offset+size)
+	if h.believe(now); p.acks {
+		if c.Began[side] && offset == h.start {
+			other.meet(s.Ack)
+		}
+		other.acknowledge(s.Ack, size > 0, now)
+	}
 	switch {
-	case h.finished || !fin && (size == 0 || offset+size <= h.next):
-	case offset <= h.next && len(h.waiting) == 0 && !other.lacks(p.ack):
+	case h.finished || !p.fin && (size == 0 || offset+size <= h.next):
+	case c.settled && offset <= h.next && len(h.waiting) == 0 && !other.holdsUp(&p):
 		c.deliver(side, offset, &p)
 	default:
 		held := p
@@ -129,35 +91,60 @@ func (c *conn) add(s *capture.Segment) {
 		h.waiting.push(offset, &held)
 		c.charge(len(p.data) + pieceOverhead)
 	}
-	if c.held > 0 || h.finished || other.acked > other.next {
+	if c.held > 0 || h.finished || h.acked > h.next || other.acked > other.next {
 		c.review()
 	}
 }
 
-// acknowledge notes an acknowledgement of h, and returns it as an offset.
-func (c *conn) acknowledge(h *half, ack uint32, opening bool) int64 {
-	if !h.anchored && opening {
-		h.anchored, h.base = true, ack
-	}
-	if !h.anchored || h.strays(ack) {
-		return 0
-	}
-	offset := h.offset(ack)
-	if offset > h.acked {
-		if !h.lacks(h.acked) {
-			h.passedAt = c.assembler.clock
+// synchronise takes a SYN, with or without an ACK.
+func (c *conn) synchronise(s *capture.Segment) {
+	side := c.sideOf(s)
+	if h := &c.halves[side]; c.Began[side] || c.settled {
+		if h.anchored && h.first() != s.Seq+1 {
+			h.otherStart, h.otherBase = true, s.Seq+1
 		}
-		h.acked = offset
+		return
 	}
-	return offset
+	if (side == 0) != isSYN(s) && !c.Began[side.Other()] {
+		c.Ends[0], c.Ends[1], c.halves[0], c.halves[1] = c.Ends[1], c.Ends[0], c.halves[1], c.halves[0]
+		side, c.ending.By = side.Other(), c.ending.By.Other()
+	}
+	h := &c.halves[side]
+	h.meet(s.Seq + 1)
+	h.start = h.offset(s.Seq + 1)
+	if c.Began[side], h.next, h.acked = true, h.start, h.start; c.Began[side.Other()] {
+		c.settle()
+	}
 }
 
-func (c *conn) reset(by Side, at capture.Stamp) {
-	if c.ending.Cause == CaptureEnded {
-		c.ending = Ending{Reset, by, at}
+// settle ends the wait for the connection's first segments, which may have come in any order.
+func (c *conn) settle() {
+	if c.settled {
+		return
 	}
-	c.resetAt = max(c.assembler.clock, 1)
-	c.review()
+	c.settled = true
+	for side := range c.halves {
+		for _, waiting := range c.halves[side].waiting {
+			if p := waiting.item; p.acks {
+				c.halves[1-side].acknowledge(p.ack, true, p.arrived)
+			}
+		}
+	}
+}
+
+// reset takes an RST. The receiver ignores one whose number is wrong, and so may carry on.
+func (c *conn) reset(by Side, s *capture.Segment) {
+	h := &c.halves[by]
+	if !c.unwanted && h.strays(s.Seq) {
+		return
+	}
+	if c.ending.Cause == CaptureEnded {
+		c.ending = Ending{Reset, by, s.Stamp}
+	}
+	if c.unwanted || !h.anchored || h.offset(s.Seq) >= h.start && h.offset(s.Seq) <= max(h.sent, h.lastAck)+1 {
+		c.resetAt = max(c.assembler.clock, 1)
+		c.review()
+	}
 }
 
 func (c *conn) charge(bytes int) {
@@ -187,6 +174,8 @@ func (c *conn) deliver(side Side, offset int64, p *piece) {
 		h.next = end
 		if c.resetAt != 0 {
 			c.resetAt = c.assembler.clock
+		} else if c.ending.Cause == Reset && p.at.UnixNano > c.ending.At.UnixNano+grace {
+			c.ending = Ending{}
 		}
 		c.unwanted = c.unwanted || !c.consumer().Data(side, data, h.completed)
 	}
@@ -209,8 +198,13 @@ func (c *conn) close(cause Cause) {
 		return
 	}
 	c.flush()
+	for side := range c.halves {
+		// Nothing can now contradict the last acknowledgement.
+		if h := &c.halves[side]; h.lacks(h.lastAck) {
+			c.skip(Side(side), h.lastAck, false, c.last)
+		}
+	}
 	c.closed, c.deadline, c.active = true, 0, c.assembler.clock
-	c.assembler.open.remove(c)
 	c.assembler.closed.add(c)
 	if c.ending.Cause == CaptureEnded {
 		c.ending.Cause = cause

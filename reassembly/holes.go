@@ -2,15 +2,22 @@ package reassembly
 
 import "math"
 
-const never = math.MaxInt64
+const (
+	never = math.MaxInt64
+	// maxUnsettled is how many segments may wait for a connection's SYNs, or for earlier ones.
+	maxUnsettled = 16
+)
 
 // review delivers what can be, gives up what is overdue, and sets the time of the next review.
 func (c *conn) review() {
 	a := c.assembler
-	side, due := c.drain()
-	for due <= a.clock || c.held > MaxHeld {
-		c.giveUp(side)
-		side, due = c.drain()
+	var side Side
+	due := c.born + grace
+	if c.settled || due <= a.clock || c.carried > maxUnsettled {
+		c.settle()
+		for side, due = c.drain(); due <= a.clock || c.held > MaxHeld; side, due = c.drain() {
+			c.giveUp(side)
+		}
 	}
 	if c.resetAt != 0 {
 		due = min(due, c.resetAt+grace)
@@ -26,6 +33,7 @@ func (c *conn) review() {
 
 // flush gives up every hole.
 func (c *conn) flush() {
+	c.settle()
 	for side, due := c.drain(); due != never; side, due = c.drain() {
 		c.giveUp(side)
 	}
@@ -58,7 +66,7 @@ func (c *conn) isReady(side Side) bool {
 		return false
 	}
 	head := h.waiting[0]
-	return h.finished || head.priority <= h.next && !c.halves[side.Other()].lacks(head.item.ack)
+	return h.finished || head.priority <= h.next && !c.halves[side.Other()].holdsUp(head.item)
 }
 
 func (c *conn) release(side Side) {

@@ -3,8 +3,12 @@ package reassembly
 // A queue lists connections from the least recently active to the most.
 type queue struct{ oldest, newest *conn }
 
+// add puts a connection last, and takes it from where it was.
 func (q *queue) add(c *conn) {
-	c.older, c.newer = q.newest, nil
+	if c.queue != nil {
+		c.queue.remove(c)
+	}
+	c.queue, c.older, c.newer = q, q.newest, nil
 	if q.newest != nil {
 		q.newest.newer = c
 	} else {
@@ -24,5 +28,5 @@ func (q *queue) remove(c *conn) {
 	} else {
 		q.newest = c.older
 	}
-	c.older, c.newer = nil, nil
+	c.queue, c.older, c.newer = nil, nil, nil
 }

@@ -105,8 +105,55 @@ func TestScenarios(t *testing.T) {
 		}, "0:ab 0:cd"},
 		"a lost last segment shows in the acknowledgement": {func(r *rig) {
 			r.send(1, 0, 9, "")
+			r.Flush()
+		}, "0:gap(9,false) end by 0"},
+		"a stray acknowledgement is no gap": {func(r *rig) {
+			r.send(1, 0, 100000, "")
 			r.wait(time.Second)
-		}, "0:gap(9,false)"},
+			r.send(0, 0, 0, "ab")
+			r.send(1, 0, 2, "")
+			r.Flush()
+		}, "0:ab end by 0"},
+		"a reset with a wrong number is ignored": {func(r *rig) {
+			r.add(segment(1, capture.RST, 5000, 0, ""))
+			r.wait(time.Second)
+			r.send(0, 0, 0, "ab")
+			r.Flush()
+		}, "0:ab end by 0"},
+		"an unanswered SYN replaces nothing": {func(r *rig) {
+			r.send(0, 0, 0, "ab")
+			r.add(segment(0, capture.SYN, 777777, 0, ""))
+			r.send(0, 2, 0, "cd")
+		}, "0:ab 0:cd"},
+		"the client picks between two SYN-ACKs": {func(r *rig) {
+			r.add(segment(1, capture.SYN|capture.ACK, 1<<31-1, 0, ""))
+			r.send(0, 0, 1<<31, "ab")
+			r.send(1, 1<<31, 2, "re")
+		}, "0:ab 1:re"},
+		"the client keeps to the first SYN-ACK": {func(r *rig) {
+			r.add(segment(1, capture.SYN|capture.ACK, 1<<31-1, 0, ""))
+			r.send(0, 0, 0, "ab")
+			r.send(1, 0, 2, "re")
+		}, "0:ab 1:re"},
+		"the same SYN is tried again after a reset": {func(r *rig) {
+			r.add(segment(1, capture.RST|capture.ACK, 0, 0, ""))
+			r.wait(time.Second)
+			r.handshake(0, 0)
+			r.send(0, 0, 0, "ab")
+		}, "0:ab"},
+		"the same numbers are used again": {func(r *rig) {
+			for i := range uint32(4) {
+				r.send(0, i, 0, "a")
+			}
+			r.handshake(0, 0)
+			r.send(0, 0, 0, "b")
+		}, "0:a 0:a 0:a 0:a replaced by 0 0:b"},
+		"data after a close is a new connection": {func(r *rig) {
+			r.add(segment(0, capture.FIN|capture.ACK, 0, 0, "a"))
+			r.add(segment(1, capture.FIN|capture.ACK, 0, 2, ""))
+			r.send(0, 9000, 9000, "b")
+			r.wait(time.Second)
+		}, "0:a fin by 0 0:b"},
 		"a lost FIN is no gap": {func(r *rig) {
 			r.send(0, 0, 0, "ab")
 			r.add(segment(1, capture.FIN|capture.ACK, 0, 3, ""))
@@ -133,11 +180,13 @@ func TestScenarios(t *testing.T) {
 		"ports are used again": {func(r *rig) {
 			r.send(0, 0, 0, "one")
 			r.handshake(5000, 7000)
+			r.send(0, 0, 0, "one")
 			r.send(0, 5000, 7000, "two")
 		}, "0:one replaced by 0 0:two"},
 		"ports are used again, and the SYN is missed": {func(r *rig) {
 			r.send(0, 0, 0, "one")
 			r.send(0, 3<<30, 1<<30, "two")
+			r.wait(time.Second)
 		}, "0:one replaced by 0 0:two"},
 		"silence ends a connection, but a jump of the clock does not": {func(r *rig) {
 			r.send(0, 0, 0, "a")
@@ -175,10 +224,14 @@ func TestAnyOrderGivesTheSameBytes(t *testing.T) {
 		for from := range 2 {
 			segments = append(segments, segment(from, capture.FIN|capture.ACK, first[from]+uint32(len(sent[from])), first[1-from], ""))
 		}
+		// Of a short connection, even the opening may come in any order.
+		opening := []capture.Segment{segment(0, capture.SYN, first[0]-1, 0, ""), segment(1, capture.SYN|capture.ACK, first[1]-1, first[0], "")}
+		if len(segments) < 16 {
+			segments, opening = append(segments, opening...), nil
+		}
 		random.Shuffle(len(segments), func(i, j int) { segments[i], segments[j] = segments[j], segments[i] })
 		r := newRig()
-		r.handshake(first[0], first[1])
-		for _, s := range segments {
+		for _, s := range append(opening, segments...) {
 			r.add(s)
 		}
 		if r.Flush(); string(r.streams[0]) != string(sent[0]) || string(r.streams[1]) != string(sent[1]) || r.open != 0 {
@@ -201,16 +254,52 @@ func TestMemoryBoundGivesUpAHole(t *testing.T) {
 
 func TestTheQuietestConnectionMakesRoom(t *testing.T) {
 	r := newRig()
+	r.handshake(0, 0)
 	r.send(0, 0, 0, "a")
 	for i := range reassembly.MaxConnections + 10 {
 		s := segment(0, capture.ACK, 0, 0, "x")
-		s.Src = netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, byte(i >> 16), byte(i >> 8), byte(i)}), 1)
+		s.Src = netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, byte(i >> 16), byte(i >> 8), byte(i)}), 50000)
 		if r.add(s); i%1000 == 0 {
 			r.send(0, 0, 0, "a")
 		}
 	}
-	if r.open != reassembly.MaxConnections || strings.Count(string(r.streams[0]), "a") != 1 {
+	if r.wait(time.Second); r.open != reassembly.MaxConnections || strings.Count(string(r.streams[0]), "a") != 1 {
 		t.Errorf("%d connections are open, and the busy one was delivered %d times", r.open, strings.Count(string(r.streams[0]), "a"))
+	}
+}
+
+func TestSYNFloodEvictsNoData(t *testing.T) {
+	r := newRig()
+	r.handshake(0, 0)
+	r.send(0, 0, 0, "a")
+	for i := range reassembly.MaxConnections + 10 {
+		s := segment(0, capture.SYN, 0, 0, "")
+		s.Src = netip.AddrPortFrom(netip.AddrFrom4([4]byte{10, byte(i >> 16), byte(i >> 8), byte(i)}), 50000)
+		r.add(s)
+	}
+	if r.send(0, 1, 0, "b"); strings.Join(r.events, " ") != "0:a 0:b" {
+		t.Errorf("got %q", r.events)
+	}
+}
+
+func TestBothSidesOfNATAreOneConnection(t *testing.T) {
+	r, container := newRig(), netip.MustParseAddrPort("172.17.0.2:25565")
+	for _, s := range []capture.Segment{
+		segment(0, capture.SYN, 9, 0, ""), segment(1, capture.SYN|capture.ACK, 49, 10, ""),
+		segment(0, capture.ACK, 10, 50, "ab"), segment(1, capture.ACK, 50, 12, "re"),
+	} {
+		if inside := s; s.Src == ends[0] {
+			inside.Dst = container
+			r.add(s)
+			r.add(inside)
+		} else {
+			inside.Src = container
+			r.add(inside)
+			r.add(s)
+		}
+	}
+	if r.Flush(); strings.Join(r.events, " ") != "0:ab 1:re end by 0" {
+		t.Errorf("got %q", r.events)
 	}
 }
 

@@ -42,6 +42,8 @@ type side struct {
 	state, left layout.State
 	sinceChange int
 	lastAt      int64
+	// endLost says that bytes were lost after the last packet.
+	endLost bool
 	// recent is a ring, in which next is the oldest once it is full.
 	recent []Packet
 	next   int
@@ -60,7 +62,7 @@ func (d *side) remember(p *Packet, order int64) {
 	slot.frame, slot.order, d.next = frame, order, (d.next+1)%lastPackets
 }
 
-func (c *conn) notice(kind protocol.NoticeKind) {
+func (c *conn) notice(kind protocol.NoticeKind, dir layout.Direction) {
 	if !kind.IsLoss() {
 		return
 	}
@@ -68,6 +70,7 @@ func (c *conn) notice(kind protocol.NoticeKind) {
 		c.Losses = map[protocol.NoticeKind]int{}
 	}
 	c.Losses[kind]++
+	c.sides[dir].endLost = c.sides[dir].endLost || kind == protocol.Gap
 }
 
 func (c *conn) examine(doctor *doctor, e *event) {
@@ -178,6 +181,8 @@ func (c *conn) endingCauses() (causes []Cause) {
 	}
 	switch {
 	case c.Kicked:
+	case byServer && c.sides[layout.Clientbound].endLost:
+		causes = append(causes, Cause{"no_message", "the capture lacks the server's last bytes, which may have held a disconnect message"})
 	case byServer && !unread && !oneSided:
 		causes = append(causes, Cause{"no_message", "the server left without a disconnect message, as on a crash, a proxy's time-out or a firewall's reset"})
 	case state < layout.Play && !unread && !oneSided:

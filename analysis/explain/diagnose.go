@@ -18,8 +18,8 @@ const (
 	// justLeft is for how many packets a sender may still be in the state before.
 	justLeft = 16
 	// A reading needs leastEvidence, which a field that takes any bytes does not give.
-	leastEvidence = 5
-	maxNamed      = 3
+	leastEvidence       = 5
+	maxNamed, shownText = 3, 24
 	// Short packets fit many layouts by chance. Such a fit counts only in a version or at an ID that is near,
 	// or before the sender's version is established by so many packets.
 	near, established = 3, 30
@@ -66,6 +66,9 @@ func (d *doctor) diagnose(p *protocol.Packet, sender *side) (causes []Cause) {
 			causes = append(causes, Cause{kind, message})
 		}
 	}
+	if text := p.Frame[:min(len(p.Frame), shownText)]; len(text) == shownText && p.Table.State <= layout.Login && isText(text) {
+		return []Cause{{"not_minecraft", fmt.Sprintf("the bytes are text, as from a web server or another service: %q", text)}}
+	}
 	if p.Inferred {
 		add("our_layout", "this connection's layouts are a guess, and may be the ones at fault; --protocol sets them")
 	}
@@ -91,6 +94,10 @@ func (d *doctor) diagnose(p *protocol.Packet, sender *side) (causes []Cause) {
 		add("our_layout", "no other reading fits: if the unmodified game sent this, mcdump's layout may be the one at fault; `mcdump layout` shows it")
 	}
 	return causes
+}
+
+func isText(data []byte) bool {
+	return !slices.ContainsFunc(data, func(b byte) bool { return (b < ' ' || b > '~') && b != '\r' && b != '\n' })
 }
 
 func (d *doctor) underOtherCompression(p *protocol.Packet) string {

@@ -24,6 +24,7 @@ type event struct {
 	before [lastPackets - 1][]byte
 	count  int
 	notice protocol.NoticeKind
+	dir    layout.Direction
 	ending analysis.Ending
 }
 
@@ -42,7 +43,7 @@ func (w *worker) Add(r *analysis.Record) {
 		}
 	}
 	w.events = append(w.events, event{
-		kind: r.Type, conn: r.Conn, player: r.Player, notable: notable, bad: p.Err != nil, count: 1, notice: r.Notice.Kind, ending: r.Ending,
+		kind: r.Type, conn: r.Conn, player: r.Player, notable: notable, bad: p.Err != nil, count: 1, notice: r.Notice.Kind, dir: r.Notice.Dir, ending: r.Ending,
 		packet: Packet{Stamp: r.Stamp, Elapsed: r.Elapsed, Context: p.Context, ID: p.ID, Def: p.Def, Size: p.Size, frame: p.Frame},
 	})
 }
@@ -63,7 +64,7 @@ func (w *worker) Commit() error {
 		case analysis.PacketRecord:
 			x.observe(c, e)
 		case analysis.NoticeRecord:
-			c.notice(e.notice)
+			c.notice(e.notice, e.dir)
 		case analysis.CloseRecord:
 			c.Ending = e.ending
 			if err := x.finish(c); err != nil {
@@ -86,7 +87,7 @@ func (x *explainer) observe(c *conn, e *event) {
 	if e.notable {
 		c.examine(&x.doctor, e)
 	}
-	d.sinceChange, d.lastAt = d.sinceChange+e.count, p.UnixNano
+	d.sinceChange, d.lastAt, d.endLost = d.sinceChange+e.count, p.UnixNano, false
 	frame := p.frame
 	for i := min(e.count, lastPackets) - 1; i >= 0; i-- {
 		if p.frame = frame; i > 0 {
