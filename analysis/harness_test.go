@@ -19,8 +19,9 @@ import (
 )
 
 var (
-	rounds   = flag.Int("rounds", 1, "how many seeds the recovery tests use")
-	captures = flag.String("captures", "../testdata/pcaps/chat-*.pcap", "the real traffic that the recovery tests draw packets from")
+	rounds    = flag.Int("rounds", 1, "how many seeds the recovery tests use")
+	firstSeed = flag.Uint64("seed", 0, "the first of them")
+	captures  = flag.String("captures", "../testdata/pcaps/chat-*.pcap", "the real traffic that the recovery tests draw packets from")
 
 	catalog = codec.NewCatalog(layout.Builtin())
 	secret  = [16]byte{0: 0x5e, 7: 0xc2, 15: 0xe7}

@@ -13,7 +13,7 @@ import (
 // eachSession scores a trial on every game under every setup. docs/performance.md gives the results of a long run.
 func eachSession(t *testing.T, packets int, trial func(*traffic.Game, *session, setup) score) map[setup]score {
 	scores := map[setup]score{}
-	for seed := range uint64(*rounds) {
+	for seed := *firstSeed; seed < *firstSeed+uint64(*rounds); seed++ {
 		for _, g := range games(t, seed) {
 			for _, how := range setups {
 				one, all := trial(g, play(g, how, min(packets, packets*how.perWrite/8)), how), scores[how]
