@@ -70,6 +70,11 @@ func (s *Session) split(dir layout.Direction, data []byte, at Stamp) int {
 		if prefix == 0 || next > len(data) {
 			break
 		}
+		// Nearly all frames are neither deflated nor small enough to change the phase.
+		if length > 1+maxTrigger && !careful && s.rivals == nil && (!d.compressed || data[end+prefix] == 0) {
+			end = next
+			continue
+		}
 		notable := false
 		if length > 0 {
 			id, size := peek(data[end+prefix:next], d.compressed)

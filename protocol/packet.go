@@ -66,9 +66,9 @@ type Packet struct {
 	PayloadErr *codec.Error
 
 	// deflated is the zlib stream, while it has not been inflated.
-	deflated []byte
-	idSize   int
-	decoded  bool
+	deflated            []byte
+	idSize              int
+	decoded, hasPayload bool
 }
 
 // Name returns minecraft-data's name for the packet, or "" if its ID is unknown.
@@ -114,8 +114,10 @@ func frameLength(data []byte) (length, size int) {
 // Identify reads the header of the first frame, in p's Context: all of p but Fields, and perhaps Data.
 // It passes over empty frames, and reports false if no whole frame is left.
 func (d *Decoder) Identify(p *Packet, frames []byte) (rest []byte, ok bool) {
-	p.ID, p.Def, p.Fields, p.Err, p.deflated, p.decoded = NoID, nil, codec.Value{}, nil, nil, false
-	p.Payload, p.PayloadErr = codec.Value{}, nil
+	p.ID, p.Def, p.Fields, p.decoded = NoID, nil, codec.Value{}, false
+	if p.Err != nil || p.deflated != nil || p.hasPayload {
+		p.Err, p.deflated, p.Payload, p.PayloadErr, p.hasPayload = nil, nil, codec.Value{}, nil, false
+	}
 	if p.Framing != Framed && len(frames) > 0 {
 		p.Frame, p.Data, p.Size = frames, frames, len(frames)
 		if p.Framing == Legacy {
@@ -133,16 +135,20 @@ func (d *Decoder) Identify(p *Packet, frames []byte) (rest []byte, ok bool) {
 	if prefix <= 0 || prefix+length > len(frames) {
 		return frames, false
 	}
-	p.Frame, rest = frames[:prefix+length], frames[prefix+length:]
-	p.Data, p.Size = p.Frame[prefix:], length
-	if p.Compressed {
-		if p.Data[0] != 0 {
-			d.identifyDeflated(p)
-			return rest, true
-		}
-		p.Data, p.Size = p.Data[1:], length-1
+	frame, rest := frames[:prefix+length], frames[prefix+length:]
+	deflated := p.Compressed && frame[prefix] != 0
+	if p.Compressed && !deflated {
+		prefix++
 	}
-	p.identify(p.Data)
+	data := frame[prefix:]
+	switch p.Frame, p.Data, p.Size = frame, data, len(data); {
+	case deflated:
+		d.identifyDeflated(p)
+	case len(data) > 0 && data[0] < 0x80: // as nearly all IDs are
+		p.ID, p.idSize, p.Def = int32(data[0]), 1, p.Table.ByID(int32(data[0]))
+	default:
+		p.identify(data)
+	}
 	return rest, true
 }
 
@@ -262,6 +268,7 @@ func (d *Decoder) decodePayload(p *Packet) {
 	if channel == "" || data.Kind() != codec.Bytes {
 		return
 	}
+	p.hasPayload = true
 	program, err := p.Table.Payload(channel)
 	switch start := data.ContentStart(); {
 	case err != nil:

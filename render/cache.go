@@ -28,6 +28,13 @@ func (c *runCache) holds(r *analysis.Record) bool {
 type packetCache [][]byte
 
 func (c *packetCache) get(p *protocol.Packet, text func(*protocol.Packet) []byte) []byte {
+	if def := p.Def; def != nil && def.Serial < len(*c) && (*c)[def.Serial] != nil {
+		return (*c)[def.Serial]
+	}
+	return c.fill(p, text)
+}
+
+func (c *packetCache) fill(p *protocol.Packet, text func(*protocol.Packet) []byte) []byte {
 	if p.Def == nil || p.Def.Serial == 0 {
 		return text(p)
 	}
@@ -35,8 +42,6 @@ func (c *packetCache) get(p *protocol.Packet, text func(*protocol.Packet) []byte
 	if serial >= len(*c) {
 		*c = append(*c, make([][]byte, serial+1-len(*c))...)
 	}
-	if (*c)[serial] == nil {
-		(*c)[serial] = text(p)
-	}
+	(*c)[serial] = text(p)
 	return (*c)[serial]
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/binary"
 	"strconv"
 
 	"github.com/mcdump/mcdump/protocol/jsontext"
@@ -56,11 +57,12 @@ func padTo(dst []byte, start, width int) []byte {
 	return append(dst, spaces[:max(width-(len(dst)-start), 0)]...)
 }
 
-// appendRight appends a number, aligned right in width columns.
+// appendRight appends a number, aligned right in width columns, which are 1 to 8.
 func appendRight(dst []byte, n int64, width int) []byte {
+	const eightSpaces = 0x2020202020202020
 	digits := 1
-	for rest := n; rest >= 10 || rest < 0; rest /= 10 {
+	for power := int64(10); n >= power && digits < width; power *= 10 {
 		digits++
 	}
-	return jsontext.AppendInt(append(dst, spaces[:max(width-digits, 0)]...), n)
+	return jsontext.AppendInt(binary.LittleEndian.AppendUint64(dst, eightSpaces)[:len(dst)+width-digits], n)
 }

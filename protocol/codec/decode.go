@@ -1,7 +1,9 @@
 package codec
 
 import (
+	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/mcdump/mcdump/protocol/layout"
 )
@@ -159,21 +161,45 @@ func (t *Tree) readStruct(o *op, index opIndex, l labelIndex) bool {
 	if !t.begin(index, l) {
 		return false
 	}
-	for i := range o.members {
-		m := &o.members[i]
-		// Most fields are numbers, which are read here to save two calls.
-		if m.number != layout.Void {
-			if bits, size := readNumber(m.number, t.data[t.at:]); size > 0 {
-				t.leaf(m.op, m.label, size, bits)
-				continue
+	for members := o.members; len(members) > 0; members = members[1:] {
+		if members[0].mask != 0 {
+			if members = members[t.readNumbers(members):]; len(members) == 0 {
+				break
 			}
 		}
-		if !t.read(m.op, m.label) {
+		if !t.read(members[0].op, members[0].label) {
 			return false
 		}
 	}
 	t.end(l)
 	return true
+}
+
+// readNumbers reads as many of the leading members as it can, and returns how many. Most fields are
+// numbers, so this loop makes no call and tells their types apart without a branch. It leaves any
+// failure, and a buffer's last bytes, to read.
+func (t *Tree) readNumbers(members []member) (count int) {
+	first := len(t.nodes)
+	nodes := slices.Grow(t.nodes, len(members))[:first+len(members)]
+	added, at, end, data := nodes[first:], t.at, len(t.data), t.data[:cap(t.data)]
+	for ; count < len(members) && at+8 <= len(data); count++ {
+		m, word := &members[count], binary.BigEndian.Uint64(data[at:at+8])
+		size, bits := int(m.width), uint64(int64(word)>>(m.shift&63))&m.mask
+		if size == 0 {
+			if m.mask == 0 {
+				break
+			}
+			size, bits = varIntIn(word)
+		}
+		if at+size > end {
+			break
+		}
+		n := &added[count]
+		n.op, n.label, n.start, n.end, n.next, n.bits = m.op, m.label, uint32(at), uint32(at+size), uint32(first+count+1), bits
+		at += size
+	}
+	t.nodes, t.at = nodes[:first+count], at
+	return count
 }
 
 func (t *Tree) readOption(o *op, index opIndex, l labelIndex) bool {

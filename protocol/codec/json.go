@@ -57,27 +57,44 @@ func (t *Tree) appendJSON(dst []byte, o *op, index uint32, bits uint64, annotate
 	return append(dst, "null"...)
 }
 
-// AppendPairs appends the leading members of an Object that are integers or bools without a Meaning, as
-// " name=value" each. Most packets have no others. It returns how many it took, and whether that is all.
+// AppendPairs appends the leading members of an Object as " name=value" each, for as long as they are
+// numbers or bools without a Meaning, or objects of those. Most packets have no others. It returns
+// how many it took, and whether that is all.
 func (v Value) AppendPairs(dst []byte) (out []byte, taken int, all bool) {
 	if v.op().kind != Object {
 		return dst, 0, true
 	}
-	nodes, ops, labels := v.tree.nodes, v.tree.program.ops, v.tree.program.labels
-	members := nodes[v.index+1 : nodes[v.index].next]
-	for i := range members {
-		n := &members[i]
-		o := &ops[n.op]
-		if o.kind != Int && o.kind != Bool || o.meaning != "" {
-			return dst, i, false
+	return v.tree.appendPairs(dst, v.index)
+}
+
+func (t *Tree) appendPairs(dst []byte, index uint32) (out []byte, taken int, all bool) {
+	for i, end := index+1, t.nodes[index].next; i < end; taken++ {
+		n := &t.nodes[i]
+		o, before := &t.program.ops[n.op], len(dst)
+		if o.meaning != "" {
+			return dst, taken, false
 		}
-		if dst = labels[n.label].pair.append(dst); o.kind == Int {
+		dst = t.program.labels[n.label].pair.append(dst)
+		switch start := len(dst); o.kind {
+		case Int:
 			dst = jsontext.AppendInt(dst, int64(n.bits))
-		} else {
+		case Bool:
 			dst = jsontext.AppendBool(dst, n.bits != 0)
+		case Float32, Float64:
+			if dst = t.appendJSON(dst, o, i, n.bits, nil); dst[start] == '"' {
+				return dst[:before], taken, false
+			}
+		case Object:
+			if dst, _, all = t.appendPairs(dst, i); !all {
+				return dst[:before], taken, false
+			}
+			dst = bracket(dst, start, '{', '}')
+		default:
+			return dst[:before], taken, false
 		}
+		i = n.next
 	}
-	return dst, len(members), true
+	return dst, taken, true
 }
 
 // bracket turns the comma before the first member, at dst[start], into the opening bracket.

@@ -62,8 +62,9 @@ type length struct {
 type member struct {
 	label labelIndex
 	op    opIndex
-	// number is the op's code if that is a bool's, an integer's or a float's.
-	number       layout.Kind
+	// A struct's member has a mask if it is a VarInt, or a number of width bytes. That is then the top of a
+	// big-endian word, shifted down with its sign and masked.
+	mask         uint64
 	shift, width uint8
 	signed       bool
 	// unnamed marks a flag that is shown only when it is set.
@@ -212,8 +213,11 @@ func (c *compiler) build(u use) op {
 
 func (c *compiler) field(f layout.Field) member {
 	m := member{op: c.compile(use{t: f.Type})}
-	if code := c.ops[m.op].code; code >= layout.Bool && code <= layout.F64 {
-		m.number = code
+	if code := c.ops[m.op].code; code >= layout.Bool && code <= layout.VarInt || code == layout.F32 || code == layout.F64 {
+		m.width, m.mask = forms[code].width, math.MaxUint64
+		if m.shift = 64 - 8*m.width; code != layout.I8 && code != layout.I16 && code != layout.I32 && code != layout.VarInt {
+			m.mask >>= m.shift
+		}
 	}
 	if f.Name != "" {
 		m.label = c.intern(f.Name)

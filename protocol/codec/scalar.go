@@ -2,13 +2,14 @@ package codec
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/mcdump/mcdump/protocol/layout"
 	"github.com/mcdump/mcdump/protocol/wire"
 )
 
 // readNumber reads a bool, an integer (sign-extended) or a float's bits. Its size is as in package wire.
-func readNumber(code layout.Kind, data []byte) (bits uint64, size int) {
+func readNumber(code layout.Kind, data []byte) (value uint64, size int) {
 	switch code {
 	case layout.VarInt:
 		n, size := wire.VarInt(data)
@@ -55,6 +56,15 @@ func readNumber(code layout.Kind, data []byte) (bits uint64, size int) {
 		return 0, -1
 	}
 	return 0, 0
+}
+
+// varIntIn reads the VarInt that begins eight big-endian bytes. Its size is huge if it is too long.
+func varIntIn(word uint64) (size int, value uint64) {
+	word = bits.ReverseBytes64(word)
+	last := bits.TrailingZeros64(^word & 0x8080808080)
+	word &= 1<<(last&63) - 1
+	word = word&0x7f | word>>1&0x3f80 | word>>2&0x1fc000 | word>>3&0xfe00000 | word>>4&0xf0000000
+	return last>>3 + 1 + last>>6<<30, uint64(int32(word))
 }
 
 // readLPVec3 reads three 15-bit fractions and the scale that they share. Its size is as in package wire.

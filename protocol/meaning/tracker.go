@@ -7,7 +7,6 @@ import (
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/layout"
-	"github.com/mcdump/mcdump/protocol/wire"
 )
 
 // maxEntities bounds the entities whose types one connection keeps.
@@ -62,22 +61,22 @@ func (t *Tracker) Split(decoder *protocol.Decoder, run *protocol.Run, yield func
 
 // skipPlain passes over the frames whose first bytes show that they are no context. Nearly all are such.
 func skipPlain(c *protocol.Context, frames []byte) []byte {
-	for c.Framing == protocol.Framed {
-		body, size := wire.String(frames)
-		if c.Compressed && len(body) > 0 && body[0] == 0 {
-			body = body[1:]
-		} else if c.Compressed {
-			break
-		}
-		if len(body) == 0 || body[0] >= 0x80 {
-			break
-		}
-		if def := c.Table.ByID(int32(body[0])); def != nil && def.Context {
-			break
-		}
-		frames = frames[size:]
+	at, header := 0, 1
+	if c.Compressed {
+		header++
 	}
-	return frames
+	for c.Framing == protocol.Framed && at+header < len(frames) {
+		// The length, compression's 0 if that is on, and the ID each take one byte.
+		size, id := 1+int(frames[at]), frames[at+header]
+		if size > 0x80 || size <= header || id >= 0x80 || c.Compressed && frames[at+1] != 0 {
+			break
+		}
+		if def := c.Table.ByID(int32(id)); def != nil && def.Context {
+			break
+		}
+		at += size
+	}
+	return frames[min(at, len(frames)):]
 }
 
 // follow applies the first frame, and returns the rest.
