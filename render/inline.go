@@ -1,9 +1,13 @@
 package render
 
 import (
+	"bytes"
 	"unicode/utf8"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/protocol/chat"
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/jsontext"
 	"github.com/mcdump/mcdump/protocol/layout"
@@ -15,6 +19,8 @@ const (
 	shownBytes = 16
 	// shownElements is how many of a list's elements are shown.
 	shownElements = 8
+	// broadcast bounds the chat components that are remembered.
+	broadcast = 4 << 10
 )
 
 // inline writes a packet's fields on one line, shortened to be read at a glance.
@@ -25,6 +31,7 @@ type inline struct {
 	view      meaning.View
 	// text holds a name before it is escaped.
 	text []byte
+	chat [16]struct{ component, text []byte }
 }
 
 // appendPacket appends a packet's error, fields and payload, with a space before each.
@@ -69,13 +76,17 @@ func (w *inline) appendName(dst []byte, name string) []byte {
 }
 
 func (w *inline) appendMembers(dst []byte, object codec.Value) []byte {
-	written := 0
-	if !w.style.Color {
-		var all bool
-		if dst, written, all = object.AppendPairs(dst); all {
-			return dst
-		}
+	if w.style.Color {
+		return w.appendMembersFrom(dst, object, 0)
 	}
+	dst, written, all := object.AppendPairs(dst)
+	if all {
+		return dst
+	}
+	return w.appendMembersFrom(dst, object, written)
+}
+
+func (w *inline) appendMembersFrom(dst []byte, object codec.Value, written int) []byte {
 	for field := range object.Children() {
 		if written--; written >= 0 {
 			continue
@@ -100,6 +111,9 @@ func (w *inline) appendMeaning(dst []byte, parent, v codec.Value) []byte {
 		start, end := v.Span()
 		return appendOpaque(dst, end-start)
 	}
+	if v.Meaning() == meaning.Chat && v.Kind() == codec.String && v.Len() < broadcast {
+		return w.appendString(dst, w.chatText(v.Bytes()))
+	}
 	var known bool
 	if w.text, known = w.view.AppendName(w.text[:0], parent, v); !known {
 		return w.appendValue(dst, v)
@@ -114,6 +128,15 @@ func (w *inline) appendMeaning(dst []byte, parent, v codec.Value) []byte {
 		dst = dst[:len(dst)-1]
 	}
 	return append(dst, ')')
+}
+
+// chatText reads a JSON component once, however many players the server sends it to.
+func (w *inline) chatText(component []byte) []byte {
+	recent := &w.chat[xxhash.Sum64(component)%uint64(len(w.chat))]
+	if !bytes.Equal(recent.component, component) {
+		recent.component, recent.text = append(recent.component[:0], component...), chat.AppendText(recent.text[:0], component)
+	}
+	return recent.text
 }
 
 func appendOpaque(dst []byte, size int) []byte {

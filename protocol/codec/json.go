@@ -70,31 +70,39 @@ func (v Value) AppendPairs(dst []byte) (out []byte, taken int, all bool) {
 func (t *Tree) appendPairs(dst []byte, index uint32) (out []byte, taken int, all bool) {
 	for i, end := index+1, t.nodes[index].next; i < end; taken++ {
 		n := &t.nodes[i]
-		o, before := &t.program.ops[n.op], len(dst)
-		if o.meaning != "" {
+		switch o := &t.program.ops[n.op]; {
+		case o.meaning != "":
 			return dst, taken, false
-		}
-		dst = t.program.labels[n.label].pair.append(dst)
-		switch start := len(dst); o.kind {
-		case Int:
-			dst = jsontext.AppendInt(dst, int64(n.bits))
-		case Bool:
-			dst = jsontext.AppendBool(dst, n.bits != 0)
-		case Float32, Float64:
-			if dst = t.appendJSON(dst, o, i, n.bits, nil); dst[start] == '"' {
-				return dst[:before], taken, false
-			}
-		case Object:
-			if dst, _, all = t.appendPairs(dst, i); !all {
-				return dst[:before], taken, false
-			}
-			dst = bracket(dst, start, '{', '}')
+		case o.kind == Int:
+			i++
+			dst = jsontext.AppendInt(t.program.labels[n.label].pair.append(dst), int64(n.bits))
+		case o.kind == Bool:
+			i++
+			dst = jsontext.AppendBool(t.program.labels[n.label].pair.append(dst), n.bits != 0)
 		default:
-			return dst[:before], taken, false
+			if dst, all = t.appendOtherPair(dst, o, i); !all {
+				return dst, taken, false
+			}
+			i = t.nodes[i].next
 		}
-		i = n.next
 	}
 	return dst, taken, true
+}
+
+func (t *Tree) appendOtherPair(dst []byte, o *op, index uint32) (out []byte, ok bool) {
+	out = t.program.labels[t.nodes[index].label].pair.append(dst)
+	switch start := len(out); o.kind {
+	case Float32, Float64:
+		out = t.appendJSON(out, o, index, t.nodes[index].bits, nil)
+		ok = out[start] != '"'
+	case Object:
+		out, _, ok = t.appendPairs(out, index)
+		out = bracket(out, start, '{', '}')
+	}
+	if !ok {
+		return out[:len(dst)], false
+	}
+	return out, true
 }
 
 // bracket turns the comma before the first member, at dst[start], into the opening bracket.

@@ -19,39 +19,24 @@ var triples = func() (table [1000]uint32) {
 
 // AppendInt appends n in decimal, without quotes.
 func AppendInt(dst []byte, n int64) []byte {
-	const room = 10 // a sign, and two triples each written as a word
-	at := len(dst)
 	// The signs and lengths of movements are random, so a branch on either would often be mispredicted.
-	sign := n >> 63
-	magnitude := uint64((n ^ sign) - sign)
-	if magnitude >= 1e6 || cap(dst)-at < room {
+	at, sign := len(dst), uint64(n>>63)
+	magnitude := (uint64(n) ^ sign) - sign
+	if magnitude >= 1000 || cap(dst)-at < 8 {
 		return appendLongInt(dst, n, magnitude)
 	}
-	out := (*[room]byte)(dst[at : at+room])
-	out[0] = '-'
-	size := uint32(sign & 1)
-	first, rest := uint32(magnitude), uint32(0)
-	if first >= 1000 {
-		first, rest = first/1000, triples[first%1000]
-	}
-	digits := triples[first]
-	zeros := digits >> 24 & 3
-	binary.LittleEndian.PutUint32(out[size:], digits>>(8*zeros))
-	if size += 3 - zeros; rest != 0 {
-		binary.LittleEndian.PutUint32(out[size:], rest)
-		size += 3
-	}
-	return dst[:at+int(size)]
+	digits := triples[magnitude]
+	zeros := uint64(digits >> 24)
+	binary.LittleEndian.PutUint64(dst[at:at+8], uint64(digits)>>(8*zeros&63)<<(sign&8)|sign&'-')
+	return dst[:at+int(3-zeros+sign&1)]
 }
 
 func appendLongInt(dst []byte, n int64, magnitude uint64) []byte {
-	if magnitude < 1e6 {
+	if magnitude < 1000 {
 		return strconv.AppendInt(dst, n, 10)
 	}
-	const digits = 1<<24 - 1
-	low := magnitude % 1e6
-	dst = binary.LittleEndian.AppendUint64(AppendInt(dst, n/1e6), uint64(triples[low/1000]&digits)|uint64(triples[low%1000])<<24)
-	return dst[:len(dst)-2]
+	dst = binary.LittleEndian.AppendUint32(AppendInt(dst, n/1000), triples[magnitude%1000])
+	return dst[:len(dst)-1]
 }
 
 // AppendBool appends true or false, without a branch that the value would decide.
