@@ -27,21 +27,22 @@ func (c *runCache) holds(r *analysis.Record) bool {
 // A packetCache keeps the text that all packets of one definition share, by its serial number.
 type packetCache [][]byte
 
-func (c *packetCache) get(p *protocol.Packet, text func(*protocol.Packet) []byte) []byte {
-	if def := p.Def; def != nil && def.Serial < len(*c) && (*c)[def.Serial] != nil {
-		return (*c)[def.Serial]
+// get returns nil for a packet that has yet to be filled in.
+func (c packetCache) get(p *protocol.Packet) []byte {
+	if def := p.Def; def != nil && def.Serial < len(c) {
+		return c[def.Serial]
 	}
-	return c.fill(p, text)
+	return nil
 }
 
-func (c *packetCache) fill(p *protocol.Packet, text func(*protocol.Packet) []byte) []byte {
+func (c *packetCache) fill(p *protocol.Packet, text []byte) []byte {
 	if p.Def == nil || p.Def.Serial == 0 {
-		return text(p)
+		return text
 	}
 	serial := p.Def.Serial
 	if serial >= len(*c) {
 		*c = append(*c, make([][]byte, serial+1-len(*c))...)
 	}
-	(*c)[serial] = text(p)
-	return (*c)[serial]
+	(*c)[serial] = text
+	return text
 }

@@ -37,6 +37,15 @@ type inline struct {
 // appendPacket appends a packet's error, fields and payload, with a space before each.
 func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 	p := &r.Packet
+	if p.Err == nil && p.Role() == layout.NoRole && !w.style.Color {
+		end := len(dst) + w.room
+		dst, written, all := p.Fields.AppendPairs(dst)
+		if all {
+			return dst
+		}
+		w.end, w.view = end, r.View
+		return w.appendMembersFrom(dst, p.Fields, written)
+	}
 	if p.Err != nil {
 		dst = w.style.paint(append(dst, ' '), red, "error: "+Printable(p.Err.Error())+";")
 	}

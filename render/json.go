@@ -91,7 +91,11 @@ func (j *JSON) appendPacket(dst []byte, r *analysis.Record) []byte {
 		}
 		j.run.text = text
 	}
-	dst = append(append(dst, j.run.text...), j.packets.get(p, jsonIdentity)...)
+	identity := j.packets.get(p)
+	if identity == nil {
+		identity = j.packets.fill(p, jsonIdentity(p))
+	}
+	dst = append(append(dst, j.run.text...), identity...)
 	dst = jsontext.AppendInt(dst, int64(p.Size))
 	dst = jsontext.AppendInt(append(dst, `,"wireSize":`...), int64(len(p.Frame)))
 	var annotate codec.Annotator

@@ -55,7 +55,10 @@ func (t *Table) Append(dst []byte, r *analysis.Record) []byte {
 		// These rows are left to wrap, since a notice ends with what to do about it.
 		return append(t.appendEvent(dst, r), '\n')
 	}
-	return t.endRow(t.fields.appendPacket(t.appendHead(dst, r), r), start)
+	if dst = t.fields.appendPacket(t.appendHead(dst, r), r); t.style.Width == 0 {
+		return append(dst, '\n')
+	}
+	return t.endRow(dst, start)
 }
 
 func (t *Table) endRow(dst []byte, start int) []byte {
@@ -108,7 +111,11 @@ func (t *Table) appendHead(dst []byte, r *analysis.Record) []byte {
 			t.run.text[len(t.run.text)-1] = '?'
 		}
 	}
-	dst = append(append(dst, t.run.text...), t.packets.get(p, t.identity)...)
+	identity := t.packets.get(p)
+	if identity == nil {
+		identity = t.packets.fill(p, t.identity(p))
+	}
+	dst = append(append(dst, t.run.text...), identity...)
 	return appendRight(dst, int64(p.Size), sizeWidth)
 }
 

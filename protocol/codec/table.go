@@ -54,13 +54,8 @@ type Packet struct {
 	// It is 0 for a Standalone packet.
 	Serial int
 
-	version  *layout.Version
-	compiled atomic.Pointer[compiled]
-}
-
-type compiled struct {
-	program *Program
-	err     error
+	version *layout.Version
+	program atomic.Pointer[Program]
 }
 
 // Table returns the table of one version, state and direction.
@@ -126,25 +121,23 @@ func (t *Table) ByName(name string) *Packet {
 
 // Program returns the packet's compiled layout.
 func (p *Packet) Program() (*Program, error) {
-	c := p.compiled.Load()
-	if c == nil {
-		c = p.compile()
+	if program := p.program.Load(); program != nil {
+		return program, nil
 	}
-	return c.program, c.err
+	program, err := Compile(p.version, p.version.Layout(p.Packet))
+	if err == nil {
+		p.program.CompareAndSwap(nil, program)
+	}
+	return p.program.Load(), err
 }
 
-func (p *Packet) compile() *compiled {
-	c := new(compiled)
-	c.program, c.err = Compile(p.version, p.version.Layout(p.Packet))
-	p.compiled.CompareAndSwap(nil, c)
-	return p.compiled.Load()
-}
-
-// Standalone returns a packet that belongs to no table. Its layout may not refer to named types.
+// Standalone returns a packet that belongs to no table. It panics if the layout refers to a named type.
 func Standalone(definition *layout.Packet, t *layout.Type) *Packet {
+	program, err := Compile(nil, t)
+	if err != nil {
+		panic(err)
+	}
 	p := &Packet{Packet: definition}
-	c := new(compiled)
-	c.program, c.err = Compile(nil, t)
-	p.compiled.Store(c)
+	p.program.Store(program)
 	return p
 }

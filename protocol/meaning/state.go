@@ -50,7 +50,7 @@ func (v View) appendState(dst []byte, state int64) ([]byte, bool) {
 	for property := range strings.SplitSeq(properties, " ") {
 		key, values, _ := strings.Cut(property, "=")
 		period /= valueCount(values)
-		dst = append(append(append(append(dst, separator), key...), '='), part(values, ",", offset/period)...)
+		dst = append(append(append(append(dst, separator), key...), '='), part(values, ',', offset/period)...)
 		offset, separator = offset%period, ','
 	}
 	return append(dst, ']'), true

@@ -107,14 +107,21 @@ func (t *table) row(id int64) string {
 }
 
 // word returns one of a row's words, counting from 0, or "".
-func word(row string, index int64) string { return part(row, " ", index) }
+func word(row string, index int64) string { return part(row, ' ', index) }
 
-func part(list, separator string, index int64) string {
-	for text := range strings.SplitSeq(list, separator) {
-		if index == 0 {
-			return text
+func part(list string, separator byte, index int64) string {
+	start := 0
+	for i := range len(list) {
+		if list[i] != separator {
+			continue
 		}
-		index--
+		if index == 0 {
+			return list[start:i]
+		}
+		start, index = i+1, index-1
 	}
-	return ""
+	if index != 0 {
+		return ""
+	}
+	return list[start:]
 }
