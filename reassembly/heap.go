@@ -29,7 +29,7 @@ func (h *heap[T]) pop() ranked[T] {
 		}
 		s[i], s[child] = s[child], s[i]
 	}
-	if *h = s[:last]; last == 0 && cap(s) > 64 {
+	if *h = s[:last]; last == 0 {
 		*h = nil
 	}
 	return top

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,16 @@ var errFindings = errors.New("findings")
 // commands holds the constructor of each subcommand, which adds itself.
 var commands []func() *cobra.Command
 
-func main() { os.Exit(run()) }
+// softMemoryLimit is above what the limits on connections and buffers allow to be in use. Near it the
+// collector works harder, where it would otherwise let the heap double.
+const softMemoryLimit = 256 << 20
+
+func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	os.Exit(run())
+}
 
 func run() int {
 	switch err := newRootCommand().Execute(); {
