@@ -180,10 +180,11 @@ func (t *Tree) readStruct(o *op, index opIndex, l labelIndex) bool {
 // failure, and a buffer's last bytes, to read.
 func (t *Tree) readNumbers(members []member) (count int) {
 	first := len(t.nodes)
-	nodes := slices.Grow(t.nodes, len(members))[:first+len(members)]
-	added, at, end, data := nodes[first:], t.at, len(t.data), t.data[:cap(t.data)]
-	for ; count < len(members) && at+8 <= len(data); count++ {
-		m, word := &members[count], binary.BigEndian.Uint64(data[at:at+8])
+	t.nodes = slices.Grow(t.nodes, len(members))
+	added, at := t.nodes[first:first+len(members)], t.at
+	added = added[:len(members)] // which lets the compiler drop the loop's checks
+	for ; count < len(members) && at+8 <= cap(t.data); count++ {
+		m, word := &members[count], binary.BigEndian.Uint64(t.data[at:at+8])
 		size, bits := int(m.width), uint64(int64(word)>>(m.shift&63))&m.mask
 		if size == 0 {
 			if m.mask == 0 {
@@ -191,14 +192,19 @@ func (t *Tree) readNumbers(members []member) (count int) {
 			}
 			size, bits = varIntIn(word)
 		}
-		if at+size > end {
+		if at+size > len(t.data) {
 			break
 		}
 		n := &added[count]
-		n.op, n.label, n.start, n.end, n.next, n.bits = m.op, m.label, uint32(at), uint32(at+size), uint32(first+count+1), bits
+		n.op = m.op
+		n.label = m.label
+		n.bits = bits
+		n.start = uint32(at)
 		at += size
+		n.end = uint32(at)
+		n.next = uint32(first + count + 1)
 	}
-	t.nodes, t.at = nodes[:first+count], at
+	t.nodes, t.at = t.nodes[:first+count], at
 	return count
 }
 

@@ -95,6 +95,8 @@ func (t *Tree) appendOtherPair(dst []byte, o *op, index uint32) (out []byte, ok 
 	case Float32, Float64:
 		out = t.appendJSON(out, o, index, t.nodes[index].bits, nil)
 		ok = out[start] != '"'
+	case Long:
+		out, ok = jsontext.AppendInt(out, int64(t.nodes[index].bits)), true
 	case Object:
 		out, _, ok = t.appendPairs(out, index)
 		out = bracket(out, start, '{', '}')

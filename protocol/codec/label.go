@@ -4,15 +4,16 @@ import "github.com/mcdump/mcdump/protocol/jsontext"
 
 // A label is a name in a layout, with the forms in which it is written.
 type label struct {
+	// key is for JSON, with a comma before it, and pair is for AppendPairs. Each has a cache line to itself.
+	key    snippet
 	text   string
+	pair   snippet
 	quoted string // as a JSON string
-	// key is for JSON, with a comma before it, and pair is for AppendPairs.
-	key, pair snippet
 }
 
 func newLabel(text string) label {
 	quoted := string(jsontext.AppendString(nil, []byte(text)))
-	return label{text, quoted, newSnippet("," + quoted + ":"), newSnippet(" " + quoted[1:len(quoted)-1] + "=")}
+	return label{newSnippet("," + quoted + ":"), text, newSnippet(" " + quoted[1:len(quoted)-1] + "="), quoted}
 }
 
 // A snippet is text that is appended often. If it is short, one fixed-size move copies it.

@@ -40,6 +40,7 @@ type op struct {
 	// mayBeEmpty marks a type that can take no bytes, so that the bytes left do not bound a count of it.
 	mayBeEmpty bool
 	elem       opIndex
+	meaning    string
 	length     length
 	members    []member
 	subject    []labelIndex
@@ -47,7 +48,6 @@ type op struct {
 	names      map[int64]labelIndex
 	enum       []layout.Name
 	typeName   string
-	meaning    string
 }
 
 type length struct {
@@ -60,11 +60,11 @@ type length struct {
 
 // A member is a field of a struct or holder, or a run of bits.
 type member struct {
-	label labelIndex
-	op    opIndex
 	// A struct's member has a mask if it is a VarInt, or a number of width bytes. That is then the top of a
 	// big-endian word, shifted down with its sign and masked.
 	mask         uint64
+	op           opIndex
+	label        labelIndex
 	shift, width uint8
 	signed       bool
 	// unnamed marks a flag that is shown only when it is set.
