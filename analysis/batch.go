@@ -64,10 +64,12 @@ type reader struct {
 	record   Record
 	// The counts are as in Summary.
 	packets, errors, hidden int64
+	conns                   int
+	notices                 map[protocol.NoticeKind]int
 }
 
 func newReader(options *Options) *reader {
-	r := &reader{options: options}
+	r := &reader{options: options, notices: map[protocol.NoticeKind]int{}}
 	r.decoder.MaxPacketSize, r.decoder.Lazy = options.MaxPacketSize, options.Lazy
 	if r.record.decoder = &r.decoder; options.NewSelector != nil {
 		r.selector, r.decoder.Lazy = options.NewSelector(), true
@@ -90,6 +92,12 @@ func (r *reader) read(b *batch, yield func(*Record) bool) bool {
 			continue
 		}
 		record.Packet, record.Notice, record.Ending = protocol.Packet{}, b.details[e.start].notice, b.details[e.start].ending
+		switch e.kind {
+		case OpenRecord:
+			r.conns++
+		case NoticeRecord:
+			r.notices[record.Notice.Kind]++
+		}
 		if !yield(record) {
 			return false
 		}
@@ -124,4 +132,8 @@ func (r *reader) readFrames(frames []byte, yield func(*Record) bool) bool {
 
 func (r *reader) addTo(s *Summary) {
 	s.Packets, s.Errors, s.Hidden = s.Packets+r.packets, s.Errors+r.errors, s.Hidden+r.hidden
+	s.SelectedConns += r.conns
+	for kind, count := range r.notices {
+		s.Notices[kind] += count
+	}
 }

@@ -144,12 +144,6 @@ func (q *Sequencer) addDetail(e *event, d detail) {
 	case c != nil && c.undecided != nil:
 		c.undecided.addDetail(e, d)
 	default:
-		switch e.kind {
-		case OpenRecord:
-			q.summary.SelectedConns++
-		case NoticeRecord:
-			q.summary.Notices[d.notice.Kind]++
-		}
 		if q.batch.addDetail(e, d); q.batch.weight >= batchWeight {
 			q.Flush()
 		}

@@ -173,7 +173,7 @@ func (s *spool) copy(to, from string) (err error) {
 // removeOnSignal lets one Ctrl-C pass while copying, since that is how the tcpdump before the pipe is stopped.
 func (s *spool) removeOnSignal() {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		if <-signals == os.Interrupt && s.copying.Load() {
 			<-signals

@@ -100,7 +100,6 @@ func (f *interfaceFlags) withInterface(ctx context.Context, ports []uint16, use 
 // untilInterrupted turns the signals that would end the program into an orderly stop. A second one
 // ends it at once.
 func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
-	signal.Ignore(syscall.SIGPIPE)
 	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		stopping = append(stopping, syscall.SIGHUP)

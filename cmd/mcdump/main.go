@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"syscall"
 
@@ -31,6 +32,8 @@ func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
+	// A closed pipe then shows as an error, so that files are closed whole on the way out.
+	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(run())
 }
 

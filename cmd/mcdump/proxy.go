@@ -105,8 +105,7 @@ func (f *proxyFlags) run(ctx context.Context, upstream string) (err error) {
 		return err
 	}
 
-	// The capture must be closed on every way out, a closed pipe included.
-	signal.Ignore(syscall.SIGPIPE)
+	// The capture must be closed on every way out.
 	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	running := relay.Start(ctx, p, listener, file)
 	go func() {
