@@ -165,15 +165,13 @@ func (s *Session) isLegacyPing(ping, reply []byte, final bool) verdict {
 
 func (s *Session) greetLegacy(opening Opening) {
 	s.open(opening)
-	catalog := s.tracker.Catalog
 	for _, dir := range layout.Directions {
 		message, at := s.backlog.take(dir, len(s.backlog.bytes[dir]))
 		if _, v := translateLegacyReply(message); dir == layout.Clientbound && v != yes && len(message) > 0 {
 			s.notifyDir(dir, Incomplete, at, len(message), "the stream ends %d bytes into the reply", len(message))
 			continue
 		}
-		table := catalog.Table(catalog.Layouts.Closest(0), legacyPackets[dir].State, dir)
-		s.emit(Context{Table: table, Unnumbered: true, Framing: Legacy}, message, 0, at)
+		s.emit(LegacyContext(s.tracker.Catalog, dir), message, 0, at)
 	}
 	s.finish()
 }

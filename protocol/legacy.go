@@ -125,6 +125,11 @@ func translateLegacyReply(data []byte) (translation, verdict) {
 	return translation{}.absent(5).text(text), yes
 }
 
+// LegacyContext returns how the ping from before 1.7, or its reply, is read.
+func LegacyContext(catalog *codec.Catalog, dir layout.Direction) Context {
+	return Context{Table: catalog.Table(catalog.Layouts.Closest(0), legacyPackets[dir].State, dir), Unnumbered: true, Framing: Legacy}
+}
+
 func (p *Packet) identifyLegacy() {
 	p.Def = legacyPackets[p.Table.Dir]
 	p.ID, p.idSize = p.Def.ID, 0

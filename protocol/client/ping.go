@@ -122,7 +122,7 @@ func askLegacy(socket net.Conn, address Address, options Options) (*Status, erro
 	}
 	latency := time.Since(start)
 	var decoder protocol.Decoder
-	p := protocol.Packet{Context: link.LegacyContext(options.Catalog, layout.Clientbound)}
+	p := protocol.Packet{Context: protocol.LegacyContext(options.Catalog, layout.Clientbound)}
 	decoder.Identify(&p, reply)
 	decoder.Decode(&p)
 	status, err := legacyStatus(p.Fields)

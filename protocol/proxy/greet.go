@@ -136,12 +136,12 @@ func (c *connection) turnAway(why error) {
 // relayLegacy passes on a ping from before 1.7, and its reply.
 func (c *connection) relayLegacy() {
 	server := c.sockets[layout.Clientbound]
-	c.deliverOwn(Sent, link.LegacyContext(c.proxy.Catalog, layout.Serverbound), c.readers[layout.Serverbound].TakeAll())
+	c.deliverOwn(Sent, protocol.LegacyContext(c.proxy.Catalog, layout.Serverbound), c.readers[layout.Serverbound].TakeAll())
 	if errors.Join(server.SetDeadline(time.Now().Add(linger)), c.writers[layout.Serverbound].Flush()) != nil {
 		return
 	}
 	if reply, _ := link.ReadLegacyReply(server); len(reply) > 0 {
-		c.deliverOwn(Sent, link.LegacyContext(c.proxy.Catalog, layout.Clientbound), reply)
+		c.deliverOwn(Sent, protocol.LegacyContext(c.proxy.Catalog, layout.Clientbound), reply)
 		_ = c.writers[layout.Clientbound].Flush() // the connection ends either way
 	}
 }

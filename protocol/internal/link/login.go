@@ -136,12 +136,6 @@ func seal(key *rsa.PublicKey, data []byte) (codec.Blob, error) {
 	return rsa.EncryptPKCS1v15(rand.Reader, key, data) //nolint:staticcheck // the protocol fixes the padding
 }
 
-// LegacyContext returns how the ping from before 1.7, or its reply, is read.
-func LegacyContext(catalog *codec.Catalog, dir layout.Direction) protocol.Context {
-	state := [...]layout.State{layout.Serverbound: layout.Handshaking, layout.Clientbound: layout.Status}[dir]
-	return protocol.Context{Table: catalog.Table(catalog.Layouts.Closest(0), state, dir), Unnumbered: true, Framing: protocol.Legacy}
-}
-
 // ReadLegacyReply reads the reply to a ping from before 1.7. With an error, it returns what had come.
 func ReadLegacyReply(server io.Reader) ([]byte, error) {
 	const kick, header = 0xff, 3
