@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/mcdump/mcdump/protocol"
-	"github.com/mcdump/mcdump/protocol/codec"
-	"github.com/mcdump/mcdump/protocol/layout"
 )
 
 // A Worker consumes records. Run gives each worker whole batches, on a goroutine of its own.
@@ -24,9 +22,7 @@ type Worker interface {
 const maxWorkers = 8
 
 func newSequencer(options Options) *Sequencer {
-	if options.Catalog == nil {
-		options.Catalog = codec.NewCatalog(layout.Builtin())
-	}
+	options.Config = options.OrBuiltin()
 	return &Sequencer{options: &options, batch: new(batch), summary: Summary{Notices: map[protocol.NoticeKind]int{}}}
 }
 

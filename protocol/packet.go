@@ -194,6 +194,9 @@ func (d *Decoder) identifyDeflated(p *Packet) {
 	}
 }
 
+// bestRatio is the most that DEFLATE can shrink anything by.
+const bestRatio = 1032
+
 // keptBuffer is the largest buffer that outlives the packet that needed it.
 const keptBuffer = 4 << 20
 
@@ -210,9 +213,9 @@ func (d *Decoder) buffer(size int) []byte {
 func (d *Decoder) inflate(p *Packet) bool {
 	deflated := p.deflated
 	p.deflated = nil
-	// DEFLATE can do no better than 1032 to 1, which spares allocating for a false claim.
+	// This spares allocating for a false claim.
 	err := inflate.ErrShort
-	if p.Size/1032 <= len(deflated) {
+	if p.Size/bestRatio <= len(deflated) {
 		data := d.buffer(p.Size)
 		if err = d.inflater.Zlib(data, deflated); err == nil {
 			p.Data = data

@@ -20,6 +20,14 @@ type Config struct {
 	MaxPacketSize int
 }
 
+// OrBuiltin returns the Config with a Catalog of the built-in layouts, if it has none.
+func (c Config) OrBuiltin() Config {
+	if c.Catalog == nil {
+		c.Catalog = codec.NewCatalog(layout.Builtin())
+	}
+	return c
+}
+
 // A Tracker makes sessions, and holds the scratch space that they share. All are for one goroutine.
 type Tracker struct {
 	Config
@@ -32,9 +40,7 @@ type Tracker struct {
 
 // NewTracker returns a Tracker.
 func NewTracker(config Config) *Tracker {
-	if config.Catalog == nil {
-		config.Catalog = codec.NewCatalog(layout.Builtin())
-	}
+	config = config.OrBuiltin()
 	t := &Tracker{Config: config, decoder: Decoder{MaxPacketSize: config.MaxPacketSize}}
 	t.trials.catalog = config.Catalog
 	return t

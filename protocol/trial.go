@@ -66,7 +66,7 @@ func (t *trials) unwrap(body []byte, absent int, compressed bool) (data []byte, 
 		return nil, 0, no
 	case prefix == 0 || len(stream) < 2:
 		return nil, 0, min(v, verdict(min(absent, 1)))
-	case !isZlibHeader(stream[0], stream[1]) || int(size)/1032 > len(stream)+absent || len(stream)+absent > 2*int(size)+64:
+	case !isZlibHeader(stream[0], stream[1]) || int(size)/bestRatio > len(stream)+absent || len(stream)+absent > 2*int(size)+64:
 		return nil, 0, no
 	case absent > 0:
 		return nil, 0, maybe
@@ -184,14 +184,15 @@ func (t *trials) walk(h hypothesis, table *codec.Table, s *stretch, limits walkL
 			}
 			continue
 		}
-		if evidence += min(t.tree.Evidence(), cmp.Or(limits.fieldEvidence, math.MaxInt)) + idEvidence; w.last.state != layout.Play {
+		fields := t.tree.Evidence()
+		if evidence += min(fields, cmp.Or(limits.fieldEvidence, math.MaxInt)) + idEvidence; w.last.state != layout.Play {
 			evidence += rareIDEvidence - idEvidence
 		}
 		// Repetitive data inside a packet can read as the same frame, or kind of frame, over and over.
 		switch word, bit := &seen[uint8(def.ID)/64], uint64(1)<<(uint8(def.ID)%64); {
 		case bytes.Equal(body, recent[0]) || bytes.Equal(body, recent[1]):
 			evidence = min(evidence, 0)
-		case t.tree.OpenEnded() && t.tree.Evidence() < plainEvidence:
+		case t.tree.OpenEnded() && fields < plainEvidence:
 			evidence = min(evidence, 0) - s.endEvidence(end) // any bytes would have done
 		case *word&bit != 0:
 			evidence = min(evidence, evidence*2/3)

@@ -100,10 +100,9 @@ func (a *Assembler) Add(s *capture.Segment) {
 	c.active, c.last, c.latest = a.clock, s.Stamp, fingerprintOf(s)
 	c.add(s)
 	for a.held > MaxHeldTotal && len(a.deadlines) > 0 {
-		if top := a.deadlines.pop(); top.item.deadline == top.priority {
-			top.item.deadline = 0
-			top.item.flush()
-			top.item.review()
+		if first := a.popDeadline(); first != nil {
+			first.flush()
+			first.review()
 		}
 	}
 }
@@ -147,14 +146,23 @@ func (a *Assembler) Advance(unixNano int64) {
 	}
 	a.clock, a.latest = a.clock+min(step, maxClockStep), unixNano
 	for len(a.deadlines) > 0 && a.deadlines[0].priority <= a.clock {
-		if top := a.deadlines.pop(); top.item.deadline == top.priority {
-			top.item.deadline = 0
-			top.item.review()
+		if due := a.popDeadline(); due != nil {
+			due.review()
 		}
 	}
 	a.expire(&a.open, int64(IdleTimeout))
 	a.expire(&a.silent, int64(IdleTimeout))
 	a.expire(&a.closed, closedLinger)
+}
+
+// popDeadline returns the connection with the earliest deadline, or nil if that has since been changed.
+func (a *Assembler) popDeadline() *conn {
+	top := a.deadlines.pop()
+	if top.item.deadline != top.priority {
+		return nil
+	}
+	top.item.deadline = 0
+	return top.item
 }
 
 func (a *Assembler) expire(q *queue, after int64) {

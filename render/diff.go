@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcdump/mcdump/protocol/layout"
 	"github.com/mcdump/mcdump/protocol/layout/diff"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // A Diff is the findings between two sides, ready to be written in any format.
@@ -170,7 +171,7 @@ func (d *Diff) sections() (sections []diffSection) {
 			return a.Change == diff.Renumbered && b.Change == a.Change && a.Old.ID+1 == b.Old.ID && a.New.ID+1 == b.New.ID
 		}) {
 			if first, last := run[0], run[len(run)-1]; len(run) >= shortestShift {
-				s.rows = append(s.rows, diffRow{Count(len(run), "packet"), first.Change, []string{fmt.Sprintf(
+				s.rows = append(s.rows, diffRow{spelling.Count(len(run), "packet"), first.Change, []string{fmt.Sprintf(
 					"0x%02x–0x%02x → 0x%02x–0x%02x: %s … %s", first.Old.ID, last.Old.ID, first.New.ID, last.New.ID, first.New.Name, last.New.Name)}})
 				continue
 			}

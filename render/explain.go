@@ -12,6 +12,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/jsontext"
 	"github.com/mcdump/mcdump/protocol/meaning"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // An Explainer writes the reports of package explain.
@@ -50,10 +51,10 @@ func (x *Explainer) AppendText(dst []byte, r *explain.Report) []byte {
 		dst = x.fault(dst, f)
 	}
 	if r.MoreFaults > 0 {
-		dst = x.line(dst, "and", red, Count(r.MoreFaults, "more bad packet"))
+		dst = x.line(dst, "and", red, spelling.Count(r.MoreFaults, "more bad packet"))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(r.Losses)) {
-		dst = x.line(dst, "not read", plain, Count(r.Losses[kind], string(kind)+" notice")+"; `mcdump read` shows where")
+		dst = x.line(dst, "not read", plain, spelling.Count(r.Losses[kind], string(kind)+" notice")+"; `mcdump read` shows where")
 	}
 	dst = x.table.Header(append(dst, '\n'))
 	for _, p := range r.Last {

@@ -26,9 +26,9 @@ const (
 // inline writes a packet's fields on one line, shortened to be read at a glance.
 type inline struct {
 	style Style
-	// room is how many bytes a packet's fields may take before the rest is left out; end is where that is.
-	room, end int
-	view      meaning.View
+	// end is where in the text the rest of a packet's fields are left out.
+	end  int
+	view meaning.View
 	// text holds a name before it is escaped.
 	text []byte
 	chat [16]struct{ component, text []byte }
@@ -38,7 +38,7 @@ type inline struct {
 func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 	p := &r.Packet
 	if p.Err == nil && p.Role() == layout.NoRole && !w.style.Color {
-		end := len(dst) + w.room
+		end := len(dst) + pipedFields
 		dst, written, all := p.Fields.AppendPairs(dst)
 		if all {
 			return dst
@@ -49,7 +49,7 @@ func (w *inline) appendPacket(dst []byte, r *analysis.Record) []byte {
 	if p.Err != nil {
 		dst = w.style.paint(append(dst, ' '), red, "error: "+Printable(p.Err.Error())+";")
 	}
-	w.end, w.view = len(dst)+w.room, r.View
+	w.end, w.view = len(dst)+pipedFields, r.View
 	if p.Role() == layout.Handshake && int64(p.Table.Version.Protocol) == p.Fields.Field("protocolVersion").Int() {
 		return w.appendHandshake(dst, r)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/mcdump/mcdump/protocol/codec"
 	"github.com/mcdump/mcdump/protocol/jsontext"
 	"github.com/mcdump/mcdump/protocol/meaning"
+	"github.com/mcdump/mcdump/protocol/spelling"
 	"github.com/mcdump/mcdump/protocol/wire"
 )
 
@@ -114,12 +115,7 @@ func (o *Outline) addUpTo(kind LineKind, name, typeName string, end int) bool {
 func (o *Outline) say(text string) { o.text = append(o.text, text...) }
 func (o *Outline) sayNumber(n int) { o.text = jsontext.AppendInt(o.text, int64(n)) }
 
-func (o *Outline) sayCount(n int, noun string) {
-	o.sayNumber(n)
-	if o.text = append(append(o.text, ' '), noun...); n != 1 {
-		o.say("s")
-	}
-}
+func (o *Outline) sayCount(n int, noun string) { o.text = spelling.AppendCount(o.text, n, noun) }
 
 func (o *Outline) addPrefixes() {
 	p := o.packet

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcdump/mcdump/analysis/stats"
+	"github.com/mcdump/mcdump/protocol/spelling"
 	"github.com/mcdump/mcdump/reassembly"
 )
 
@@ -47,7 +48,7 @@ func Stats(out io.Writer, r *stats.Report, by Grouping, top, width int) error {
 		return nil
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s in %s: %s on the wire (%s), %s inflated\n", Count(r.Total.Count, "packet"), duration(r.Duration),
+	fmt.Fprintf(&text, "%s in %s: %s on the wire (%s), %s inflated\n", spelling.Count(r.Total.Count, "packet"), duration(r.Duration),
 		size(r.Total.WireSize), rate(r.Total, r.Duration), size(r.Total.Size))
 	if by != ByTime {
 		text.WriteString(sparkline(r))

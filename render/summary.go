@@ -8,15 +8,8 @@ import (
 
 	"github.com/mcdump/mcdump/analysis"
 	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
-
-// Count returns a number with its noun, such as "1 packet" or "2 packets".
-func Count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 // Summary returns the line that closes a run. For an empty result it says why.
 func Summary(s analysis.Summary, options analysis.Options) string {
@@ -24,9 +17,9 @@ func Summary(s analysis.Summary, options analysis.Options) string {
 		return "no Minecraft packets: " + whyEmpty(s, options)
 	}
 	if s.SelectedConns == 0 {
-		return "of " + Count(s.Conns, "connection") + ", none has that number or player; `mcdump stats --by connection` lists them"
+		return "of " + spelling.Count(s.Conns, "connection") + ", none has that number or player; `mcdump stats --by connection` lists them"
 	}
-	parts := []string{Count(s.Packets, "packet") + " in " + Count(s.SelectedConns, "connection")}
+	parts := []string{spelling.Count(s.Packets, "packet") + " in " + spelling.Count(s.SelectedConns, "connection")}
 	if s.Hidden > 0 {
 		parts = append(parts, fmt.Sprint(s.Hidden, " filtered out"))
 	}
@@ -44,14 +37,14 @@ func ExplainSummary(reports int, s analysis.Summary, options analysis.Options) s
 	if s.Packets == 0 {
 		return Summary(s, options)
 	}
-	found := fmt.Sprintf("%d of %s ended badly or held a bad packet", reports, Count(s.SelectedConns, "connection"))
+	found := fmt.Sprintf("%d of %s ended badly or held a bad packet", reports, spelling.Count(s.SelectedConns, "connection"))
 	return strings.Join(append([]string{found}, losses(s)...), ", ")
 }
 
 func losses(s analysis.Summary) (parts []string) {
 	for _, kind := range slices.Sorted(maps.Keys(s.Notices)) {
 		if kind.IsLoss() {
-			parts = append(parts, Count(s.Notices[kind], string(kind)+" notice"))
+			parts = append(parts, spelling.Count(s.Notices[kind], string(kind)+" notice"))
 		}
 	}
 	if s.Notices[protocol.NoSecret]+s.Notices[protocol.WrongSecret] > 0 {
@@ -70,7 +63,7 @@ func whyEmpty(s analysis.Summary, options analysis.Options) string {
 	case s.Streams == 0:
 		return "the capture's TCP segments carry no data"
 	case locked > 0:
-		return Count(locked, "connection") + " looked encrypted, and no secret fits; see `mcdump help secrets`"
+		return spelling.Count(locked, "connection") + " looked encrypted, and no secret fits; see `mcdump help secrets`"
 	}
-	return "no handshake in " + Count(s.Streams, "TCP connection") + ", and nothing else that decodes; --port names a server's port"
+	return "no handshake in " + spelling.Count(s.Streams, "TCP connection") + ", and nothing else that decodes; --port names a server's port"
 }

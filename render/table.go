@@ -31,7 +31,7 @@ type Table struct {
 
 // NewTable returns a Table.
 func NewTable(style Style) *Table {
-	t := &Table{style: style, stateWidth: len("configuration"), nameWidth: 26, fields: inline{style: style, room: pipedFields}}
+	t := &Table{style: style, stateWidth: len("configuration"), nameWidth: 26, fields: inline{style: style}}
 	if style.Width > 0 && style.Width < wideTerminal {
 		t.stateWidth, t.nameWidth = len("config"), 20
 	}

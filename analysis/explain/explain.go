@@ -78,9 +78,7 @@ func (p *Packet) Decode(conn *analysis.Conn, decoder *protocol.Decoder) (r *anal
 
 // Run passes on a report for each connection in trouble, as it closes or else at the end.
 func Run(input analysis.Input, options analysis.Options, report func(*Report) error) (analysis.Summary, error) {
-	if options.Catalog == nil {
-		options.Catalog = codec.NewCatalog(layout.Builtin())
-	}
+	options.Config = options.OrBuiltin()
 	e := &explainer{report: report, conns: map[int]*conn{}, doctor: doctor{catalog: options.Catalog}}
 	e.doctor.decoder.MaxPacketSize = options.MaxPacketSize
 	summary, err := analysis.Run(input, options, func() analysis.Worker { return &worker{explainer: e} })

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcdump/mcdump/protocol"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // A category is a kind of private value.
@@ -93,13 +94,6 @@ func (r *Report) notice(n protocol.Notice) {
 	}
 }
 
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // String returns the report as lines of text.
 func (r *Report) String() string {
 	var text strings.Builder
@@ -108,12 +102,12 @@ func (r *Report) String() string {
 			fmt.Fprintf(&text, format+"\n", args...)
 		}
 	}
-	line(true, "Exported %s of %s.", count(r.Packets, "packet"), count(r.Conns, "connection"))
-	line(r.Gaps > 0, "Kept %s.", count(r.Gaps, "gap"))
-	line(r.MadeUp > 0, "Made up %s to begin the recording.", count(r.MadeUp, "packet"))
-	line(r.Midway > 0, "The start of %s is missing, so a reader has to infer the version or be given --protocol.", count(r.Midway, "connection"))
-	line(r.Locked > 0, "Left out the encrypted part of %s that no secret opened; see `mcdump help secrets`.", count(r.Locked, "connection"))
-	line(r.LeftOut > 0, "Left out %s that made no whole frame.", count(r.LeftOut, "byte"))
+	line(true, "Exported %s of %s.", spelling.Count(r.Packets, "packet"), spelling.Count(r.Conns, "connection"))
+	line(r.Gaps > 0, "Kept %s.", spelling.Count(r.Gaps, "gap"))
+	line(r.MadeUp > 0, "Made up %s to begin the recording.", spelling.Count(r.MadeUp, "packet"))
+	line(r.Midway > 0, "The start of %s is missing, so a reader has to infer the version or be given --protocol.", spelling.Count(r.Midway, "connection"))
+	line(r.Locked > 0, "Left out the encrypted part of %s that no secret opened; see `mcdump help secrets`.", spelling.Count(r.Locked, "connection"))
+	line(r.LeftOut > 0, "Left out %s that made no whole frame.", spelling.Count(r.LeftOut, "byte"))
 	if !r.Scrubbed {
 		return text.String() + "Nothing was replaced: the export holds names, addresses, chat and passwords in the clear.\n"
 	}
@@ -125,7 +119,7 @@ func (r *Report) String() string {
 	for _, what := range slices.Sorted(maps.Keys(r.blanked)) {
 		line(true, "%9d  %s", r.blanked[what], what)
 	}
-	line(r.swept > 0, "Could not decode %s of bad packets: text, and known UUIDs and addresses, in them are replaced, and the rest is kept.", count(r.swept, "byte"))
+	line(r.swept > 0, "Could not decode %s of bad packets: text, and known UUIDs and addresses, in them are replaced, and the rest is kept.", spelling.Count(r.swept, "byte"))
 	line(r.Packets > 0, "Kept as they were: times, ports, coordinates, seeds, blocks, channel names, and the game's own words and identifiers.")
 	return text.String()
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mcdump/mcdump/analysis"
 	"github.com/mcdump/mcdump/capture"
-	"github.com/mcdump/mcdump/render"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // interfaceFlags say what to capture, for every command that can read an interface.
@@ -88,7 +88,7 @@ func (f *interfaceFlags) withInterface(ctx context.Context, ports []uint16, use 
 	stop()
 	reading.Lock()
 	defer reading.Unlock()
-	fmt.Fprintf(os.Stderr, "%s captured, %d dropped by the kernel\n", render.Count(live.Records(), "TCP segment"), live.Dropped())
+	fmt.Fprintf(os.Stderr, "%s captured, %d dropped by the kernel\n", spelling.Count(live.Records(), "TCP segment"), live.Dropped())
 	if saved != nil {
 		if closeErr := saved.Close(); closeErr != nil {
 			return closeErr

@@ -19,6 +19,7 @@ import (
 	"github.com/mcdump/mcdump/capture"
 	"github.com/mcdump/mcdump/protocol/client"
 	"github.com/mcdump/mcdump/protocol/proxy"
+	"github.com/mcdump/mcdump/protocol/spelling"
 	"github.com/mcdump/mcdump/render"
 )
 
@@ -116,10 +117,10 @@ func (f *proxyFlags) run(ctx context.Context, upstream string) (err error) {
 	printErr := printer.print(running.Input)
 	skipped, err := running.Stop()
 	if skipped > 0 {
-		fmt.Fprintln(os.Stderr, render.Count(skipped, "packet"), "passed unshown, since the output could not keep up")
+		fmt.Fprintln(os.Stderr, spelling.Count(skipped, "packet"), "passed unshown, since the output could not keep up")
 	}
 	for line, matches := range ruleSet.Matches() {
-		fmt.Fprintf(os.Stderr, "%s:%d matched %s\n", f.rules, line, render.Count(matches, "packet"))
+		fmt.Fprintf(os.Stderr, "%s:%d matched %s\n", f.rules, line, spelling.Count(matches, "packet"))
 	}
 	return cmp.Or(err, printErr)
 }

@@ -3,8 +3,6 @@ package client
 import (
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/auth"
-	"github.com/mcdump/mcdump/protocol/codec"
-	"github.com/mcdump/mcdump/protocol/layout"
 )
 
 // Options say how to talk to a server. The zero value will do for a Ping.
@@ -20,7 +18,5 @@ type Options struct {
 }
 
 func (o *Options) complete() {
-	if o.Catalog == nil {
-		o.Catalog = codec.NewCatalog(layout.Builtin())
-	}
+	o.Config = o.OrBuiltin()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcdump/mcdump/protocol/layout"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // An ErrorKind is the stable name of a reason why a packet did not decode.
@@ -108,12 +109,12 @@ func (t *Tree) Err() *Error {
 	switch f.cause {
 	case extraBytes:
 		e.Kind, e.Bytes = ExtraBytes, int(f.amount)
-		e.Message = countBytes(f.amount) + " left over after the last field"
+		e.Message = spelling.Count(f.amount, "byte") + " left over after the last field"
 		return e
 	case missingBytes:
-		e.Message = "the packet ends at least " + countBytes(f.amount) + " too soon"
+		e.Message = "the packet ends at least " + spelling.Count(f.amount, "byte") + " too soon"
 	case hugeCount:
-		e.Message = fmt.Sprintf("a count of %d needs at least %s more than the packet holds", f.claimed, countBytes(f.amount))
+		e.Message = fmt.Sprintf("a count of %d needs at least %s more than the packet holds", f.claimed, spelling.Count(f.amount, "byte"))
 	case shortNBT:
 		e.Message = "the packet ends inside NBT"
 	case longVarInt:
@@ -129,13 +130,6 @@ func (t *Tree) Err() *Error {
 	}
 	e.Field = t.faultPath()
 	return e
-}
-
-func countBytes(n int64) string {
-	if n == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprint(n, " bytes")
 }
 
 func (t *Tree) faultPath() string {

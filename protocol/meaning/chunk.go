@@ -1,10 +1,9 @@
 package meaning
 
 import (
-	"strconv"
-
 	"github.com/mcdump/mcdump/protocol/chunk"
 	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/spelling"
 )
 
 // chunkMeanings holds the meaning of chunk data in each format.
@@ -85,20 +84,13 @@ func (v View) appendSummary(dst []byte, packet, value codec.Value) []byte {
 	data := v.chunkData(packet, value)
 	sections, blocks, err := data.Count()
 	if len(data.Headers) != 1 && err == nil {
-		dst = append(appendCount(dst, len(data.Headers), " column"), ", "...)
+		dst = append(spelling.AppendCount(dst, len(data.Headers), "column"), ", "...)
 	}
-	switch dst = appendCount(dst, sections, " section"); {
+	switch dst = spelling.AppendCount(dst, sections, "section"); {
 	case err != nil:
 		return append(append(dst, ", then "...), err.Error()...)
 	case data.Format >= chunk.Since1_14:
-		return appendCount(append(dst, ", "...), blocks, " block")
-	}
-	return dst
-}
-
-func appendCount(dst []byte, n int, noun string) []byte {
-	if dst = append(strconv.AppendInt(dst, int64(n), 10), noun...); n != 1 {
-		return append(dst, 's')
+		return spelling.AppendCount(append(dst, ", "...), blocks, "block")
 	}
 	return dst
 }

@@ -113,9 +113,7 @@ type Message struct {
 // Serve forwards the listener's clients until ctx ends or the listener is closed.
 // It then closes the listener and every connection, and returns after the last event.
 func (p *Proxy) Serve(ctx context.Context, listener *net.TCPListener) {
-	if p.Catalog == nil {
-		p.Catalog = codec.NewCatalog(layout.Builtin())
-	}
+	p.Config = p.OrBuiltin()
 	var clients sync.WaitGroup
 	defer clients.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -1,4 +1,4 @@
-// Package spelling finds the name that a user probably meant.
+// Package spelling words messages: the name that a user probably meant, and counts of things.
 package spelling
 
 import (

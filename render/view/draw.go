@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/mcdump/mcdump/analysis"
+	"github.com/mcdump/mcdump/protocol/spelling"
 	"github.com/mcdump/mcdump/render"
 )
 
@@ -135,7 +136,7 @@ func (m *model) drawDetail() []string {
 	d := &m.detail
 	hexWidth, treeTitle, hexTitle := m.width-d.treeWidth-2, "Details", "Bytes"
 	if d.isPacket() {
-		treeTitle, hexTitle = describe(d.record), render.Count(len(d.record.Packet.Frame), "byte")
+		treeTitle, hexTitle = describe(d.record), spelling.Count(len(d.record.Packet.Frame), "byte")
 		if d.outline.Inflated > 0 {
 			hexTitle += fmt.Sprintf(", inflated to %d", d.record.Packet.Size)
 		}
@@ -192,13 +193,13 @@ func (m *model) drawStatus() string {
 		parts = append(parts, activity)
 	}
 	if m.problems > 0 {
-		parts = append(parts, render.Count(m.problems, "problem")+" (n)")
+		parts = append(parts, spelling.Count(m.problems, "problem")+" (n)")
 	}
 	if c := m.scanner.conn; c != nil {
 		parts = append(parts, fmt.Sprint("conn ", c.ID))
 	}
 	if hidden := len(m.scanner.hidden); hidden > 0 {
-		parts = append(parts, render.Count(hidden, "type")+" hidden")
+		parts = append(parts, spelling.Count(hidden, "type")+" hidden")
 	}
 	if m.scanner.where != "" {
 		parts = append(parts, render.Printable(m.scanner.where))

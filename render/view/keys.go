@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/mcdump/mcdump/protocol/spelling"
 	"github.com/mcdump/mcdump/render"
 )
 
@@ -181,7 +182,7 @@ func (m *model) copy(asHex bool) tea.Cmd {
 	if !asHex {
 		text, format = strings.TrimSuffix(string(new(render.JSON).Append(nil, r)), "\n"), "JSON"
 	}
-	m.message = "Sent " + render.Count(len(text), "byte") + " of " + format + " to the terminal's clipboard."
+	m.message = "Sent " + spelling.Count(len(text), "byte") + " of " + format + " to the terminal's clipboard."
 	return tea.SetClipboard(text)
 }
 
