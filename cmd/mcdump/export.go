@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -173,7 +172,7 @@ func (s *spool) copy(to, from string) (err error) {
 // removeOnSignal lets one Ctrl-C pass while copying, since that is how the tcpdump before the pipe is stopped.
 func (s *spool) removeOnSignal() {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, stopSignals()...)
 	go func() {
 		if <-signals == os.Interrupt && s.copying.Load() {
 			<-signals

@@ -97,14 +97,18 @@ func (f *interfaceFlags) withInterface(ctx context.Context, ports []uint16, use 
 	return err
 }
 
+// stopSignals lists the signals that would end the program.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+}
+
 // untilInterrupted turns the signals that would end the program into an orderly stop. A second one
 // ends it at once.
 func untilInterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
-	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		stopping = append(stopping, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(ctx, stopping...)
+	ctx, stop := signal.NotifyContext(ctx, stopSignals()...)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -107,7 +106,7 @@ func (f *proxyFlags) run(ctx context.Context, upstream string) (err error) {
 	}
 
 	// The capture must be closed on every way out.
-	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, restore := signal.NotifyContext(ctx, stopSignals()...)
 	running := relay.Start(ctx, p, listener, file)
 	go func() {
 		<-running.Done()
