@@ -9,8 +9,11 @@ import (
 // A committer has batches read in any order, and committed in theirs. A goroutine that has read its batch does not
 // wait for its turn, which would idle its core: it leaves the commit to the one that finishes the batch before.
 type committer struct {
-	// free holds the batches that the sequencer can fill.
-	free chan *batch
+	// todo holds the batches to be read, and free those that the sequencer can fill.
+	todo, free chan *batch
+	// lastDone is the done of the batch last submitted.
+	lastDone chan struct{}
+	working  sync.WaitGroup
 
 	mu sync.Mutex
 	// open lists the batches that have yet to be committed, in order.
@@ -21,32 +24,46 @@ type committer struct {
 	returned sync.Cond
 }
 
-// newCommitter makes all batches but the one that the sequencer begins with.
-func newCommitter(readers []*reader, batches int) *committer {
-	c := &committer{free: make(chan *batch, batches), idle: slices.Clone(readers)}
+// startCommitter starts a goroutine for each core, and makes all batches but the one that the sequencer has filled.
+func startCommitter(readers []*reader, cores int) *committer {
+	batches := 5 * cores
+	c := &committer{todo: make(chan *batch, batches), free: make(chan *batch, batches), idle: slices.Clone(readers)}
 	c.returned.L = &c.mu
 	for range batches - 1 {
 		c.free <- new(batch)
 	}
+	for range cores {
+		c.working.Go(c.work)
+	}
 	return c
 }
 
-// expect gives a batch its place in the order.
-func (c *committer) expect(b *batch) {
+// submit gives a batch its place in the order, and waits for one to fill.
+func (c *committer) submit(b *batch) *batch {
+	b.turn, b.done = c.lastDone, make(chan struct{})
+	c.lastDone = b.done
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.open = append(c.open, b)
+	c.mu.Unlock()
+	c.todo <- b
+	return <-c.free
+}
+
+// stop waits until all batches are committed.
+func (c *committer) stop() {
+	close(c.todo)
+	c.working.Wait()
 }
 
 // work reads batches until there are no more.
-func (c *committer) work(todo <-chan *batch) {
+func (c *committer) work() {
 	for {
 		// The reader is taken first, so that the earliest batch never lacks one.
 		r := c.takeReader()
-		if len(todo) < cap(todo)/2 {
+		if len(c.todo) < cap(c.todo)/2 {
 			runtime.Gosched() // so that the sequencer runs before any core is out of work
 		}
-		b, ok := <-todo
+		b, ok := <-c.todo
 		if !ok {
 			return
 		}

@@ -52,13 +52,13 @@ func (q *sequencer) newReader(worker Worker) *reader {
 	return r
 }
 
-// read passes on a batch's records and commits them. It reports whether the run is to go on.
-func (r *reader) read(b *batch) bool {
+// submit passes on a batch's records and commits them. It returns the batch, and whether the run is to go on.
+func (r *reader) submit(b *batch) (*batch, bool) {
 	more := r.readEvents(b)
-	return r.takeTurn(b) && more
+	return b, r.takeTurn(b) && more
 }
 
-// readEvents is read without the last commit.
+// readEvents is submit without the last commit.
 func (r *reader) readEvents(b *batch) bool {
 	for i := range b.events {
 		if !r.readEvent(b, i) {

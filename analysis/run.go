@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/mcdump/mcdump/protocol/finding"
@@ -113,32 +112,29 @@ func Run(input Input, options Options, newWorker func() Worker) (Summary, error)
 }
 
 func (q *sequencer) runAlone(input Input, r *reader) error {
-	q.submit = func(b *batch) (*batch, bool) { return b, r.read(b) }
+	q.submit = r.submit
 	err := input(sink{q})
 	q.flush()
 	return err
 }
 
 func (q *sequencer) runShared(input Input, readers []*reader, cores int) error {
-	batches := 5 * cores
-	todo := make(chan *batch, batches)
-	c := newCommitter(readers, batches)
-	var group sync.WaitGroup
-	for range cores {
-		group.Go(func() { c.work(todo) })
-	}
-	var previous chan struct{}
+	var c *committer
 	q.submit = func(b *batch) (*batch, bool) {
-		b.turn, b.done = previous, make(chan struct{})
-		previous = b.done
-		c.expect(b)
-		todo <- b
-		return <-c.free, q.failure.get() == nil
+		if c == nil {
+			c = startCommitter(readers, cores)
+		}
+		return c.submit(b), q.failure.get() == nil
 	}
 	err := input(sink{q})
+	if c == nil {
+		// One batch is read sooner than another core wakes.
+		q.submit = readers[0].submit
+		q.flush()
+		return err
+	}
 	q.flush()
-	close(todo)
-	group.Wait()
+	c.stop()
 	return err
 }
 

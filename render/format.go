@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"math"
 	"slices"
 
 	"github.com/mcdump/mcdump/analysis"
@@ -32,27 +33,38 @@ type writer struct {
 	format Format
 	out    io.Writer
 	text   []byte
+	// growAt is the length of text at which it gets more room.
+	growAt int
 	headed *bool
 }
 
-// usualOutput is room for the text of most batches. Growing in append's small steps would touch several times as
-// much memory.
-const usualOutput = 2 << 20
+// The room for a worker's text grows in long steps, since append's small ones would touch several times as much
+// memory. Most batches fit in the second.
+const firstOutput, usualOutput = 64 << 10, 2 << 20
 
 func (w *writer) Add(r *analysis.Record) {
-	if w.text == nil {
-		w.text = make([]byte, 0, usualOutput)
-	} else if len(w.text) > usualOutput*3/4 && cap(w.text) < keptOutput {
-		w.text = append(make([]byte, 0, keptOutput), w.text...)
+	if len(w.text) >= w.growAt {
+		w.grow()
 	}
 	w.text = w.format.Append(w.text, r)
+}
+
+func (w *writer) grow() {
+	for _, size := range [...]int{firstOutput, usualOutput, keptOutput} {
+		w.growAt = size * 3 / 4
+		if len(w.text) < w.growAt {
+			w.text = append(make([]byte, 0, size), w.text...)
+			return
+		}
+	}
+	w.growAt = math.MaxInt
 }
 
 func (w *writer) Commit() error {
 	text := w.text
 	w.text = text[:0]
 	if cap(text) > keptOutput {
-		w.text = nil
+		w.text, w.growAt = nil, 0
 	}
 	if len(text) == 0 {
 		return nil

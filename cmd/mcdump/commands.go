@@ -35,16 +35,19 @@ var commandGroups = []commandGroup{
 	{"", []subcommand{{"secrets", newSecretsTopic}}},
 }
 
-// addCommands adds the command of a group that the arguments begin with, or else all.
-func addCommands(root *cobra.Command, args []string) {
+// commandNamed returns the command of a group that the arguments begin with, or nil.
+func commandNamed(args []string) *subcommand {
 	for _, group := range commandGroups {
-		for _, c := range group.commands {
+		for i, c := range group.commands {
 			if len(args) > 0 && args[0] == c.name && group.title != "" {
-				root.AddCommand(c.build())
-				return
+				return &group.commands[i]
 			}
 		}
 	}
+	return nil
+}
+
+func addAllCommands(root *cobra.Command) {
 	cobra.EnableCommandSorting = false
 	for _, group := range commandGroups {
 		if group.title != "" {
