@@ -72,6 +72,9 @@ func (r *reader) readEvent(b *batch, i int) bool {
 	record, e := &r.record, &b.events[i]
 	if e.kind == PacketRecord {
 		b.describe(record, e)
+		if r.passesAll {
+			return r.passFrames(b, b.bytes[e.start:e.end])
+		}
 		return r.readFrames(b, i)
 	}
 	if r.agenda != nil {
@@ -105,11 +108,7 @@ func (r *reader) readFrames(b *batch, event int) bool {
 			r.agenda.beginBurst(event, frames)
 		}
 		var more bool
-		if r.passesAll {
-			frames, more = r.passBurst(frames)
-		} else {
-			frames, more = r.readBurst(b, event, frames)
-		}
+		frames, more = r.readBurst(b, event, frames)
 		if r.agenda != nil {
 			r.agenda.endBurst(frames)
 		}
@@ -180,26 +179,30 @@ func (r *reader) readBurst(b *batch, event int, frames []byte) (rest []byte, mor
 	return frames, true
 }
 
-// passBurst is readBurst for a run that only gives each packet to its worker.
-func (r *reader) passBurst(frames []byte) (rest []byte, more bool) {
-	r.record.Selected = true
-	for len(frames) > 0 && r.uncommitted <= commitSize && !r.stopped {
+// passFrames is readFrames for a run that only gives each packet to its worker.
+func (r *reader) passFrames(b *batch, frames []byte) bool {
+	record, packet := &r.record, &r.record.Packet
+	record.Selected = true
+	for len(frames) > 0 {
 		var ok bool
-		frames, ok = r.decoder.Identify(&r.record.Packet, frames)
+		frames, ok = r.decoder.Identify(packet, frames)
 		if !ok {
-			return nil, true
+			break
 		}
-		r.uncommitted += r.record.Packet.Size
 		if !r.decoder.Lazy {
-			r.decoder.Decode(&r.record.Packet)
+			r.decoder.Decode(packet)
 		}
-		r.worker.Add(&r.record)
-		if r.record.Packet.Err != nil {
-			r.countError(&r.record)
+		r.worker.Add(record)
+		if packet.Err != nil {
+			r.countError(record)
 		}
 		r.summary.Packets++
+		r.uncommitted += packet.Size
+		if r.stopped || r.uncommitted > commitSize && !r.takeTurn(b) {
+			return false
+		}
 	}
-	return frames, !r.stopped
+	return true
 }
 
 func (r *reader) keep(p *protocol.Packet) *protocol.Packet {

@@ -60,8 +60,8 @@ type dissector struct {
 	last Stamp
 	// missing counts the bytes that were cut off the end of the layer being read.
 	missing int
-	// src and dst are from the innermost IP header so far.
-	src, dst netip.Addr
+	// addresses is the source's and the destination's, in the innermost IP header so far.
+	addresses []byte
 	// subframes is the rest of a record that holds several packets.
 	subframes []byte
 	// rebuilt is set if the last record alone does not give the last segment, or gives several.
@@ -77,28 +77,32 @@ func (d *dissector) dissect(r *record, s *Segment) bool {
 	d.missing = max(r.length-len(r.data), 0)
 	d.rebuilt = false
 	s.Comment = r.comment
-	if r.link.first == unsupportedLayer {
+	at, b := r.link.first, r.data
+	switch {
+	case at == unsupportedLayer:
 		d.lose(loss{kind: KindUnsupportedLink, link: r.link.kind}, d.last.Record)
 		return false
+	case at != ethernetLayer:
+	case isDisguisedWifi(b):
+		at, b = snapLayer, b[wifiHeader(b):]
+	default:
+		at, b = etherTyped(b, ethernetHeader, 12)
 	}
-	if r.link.first == ethernetLayer && isDisguisedWifi(r.data) {
-		return d.descend(snapLayer, r.data[wifiHeader(r.data):], s)
-	}
-	return d.descend(r.link.first, r.data, s)
+	return d.descend(at, b, s)
 }
 
 // descend takes off one header after another, down to TCP's.
 func (d *dissector) descend(at layer, b []byte, s *Segment) bool {
 	for range maxLayers {
-		switch at {
-		case ethernetLayer:
-			at, b = etherTyped(b, ethernetHeader, 12)
-		case ipLayer:
+		if at == ipLayer {
 			at, b = d.ip(b)
+		}
+		switch at {
 		case tcpLayer:
 			return d.tcp(b, s)
 		case noLayer, unsupportedLayer:
 			return false
+		case ipLayer:
 		default:
 			at, b = d.unwrap(at, b)
 		}
@@ -109,6 +113,8 @@ func (d *dissector) descend(at layer, b []byte, s *Segment) bool {
 // unwrap takes off one of the less usual headers.
 func (d *dissector) unwrap(at layer, b []byte) (layer, []byte) {
 	switch at {
+	case ethernetLayer:
+		return etherTyped(b, ethernetHeader, 12)
 	case taggedLayer:
 		return etherTyped(b, 4, 2)
 	case cookedLayer:
@@ -182,13 +188,15 @@ func (d *dissector) tcp(b []byte, s *Segment) bool {
 		return false // the receiver discards it too
 	}
 	s.Stamp = d.last
-	s.Src = netip.AddrPortFrom(d.src, binary.BigEndian.Uint16(b))
-	s.Dst = netip.AddrPortFrom(d.dst, binary.BigEndian.Uint16(b[2:]))
+	src, dst := d.ends()
+	s.Src = netip.AddrPortFrom(src, binary.BigEndian.Uint16(b))
+	s.Dst = netip.AddrPortFrom(dst, binary.BigEndian.Uint16(b[2:]))
 	s.Seq = binary.BigEndian.Uint32(b[4:])
 	s.Ack = binary.BigEndian.Uint32(b[8:])
 	s.Flags = Flags(b[13]) & (FIN | SYN | RST | PSH | ACK)
 	s.ZeroWindow = len(b) >= throughFlags+2 && binary.BigEndian.Uint16(b[throughFlags:]) == 0
-	s.Payload = b[min(size, len(b)):len(b):len(b)]
-	s.Snapped = d.missing - max(size-len(b), 0)
+	start := min(size, len(b))
+	s.Payload = b[start:len(b):len(b)]
+	s.Snapped = d.missing - (size - start)
 	return true
 }

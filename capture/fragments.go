@@ -64,7 +64,8 @@ func (d *dissector) defragment(part fragment) (layer, []byte) {
 		len(held.oldest) > 0 && d.last.UnixNano-held.oldest[0].first.UnixNano > fragmentLifetime {
 		d.dropOldestDatagram()
 	}
-	key := datagramKey{d.src, d.dst, part.id}
+	src, dst := d.ends()
+	key := datagramKey{src, dst, part.id}
 	whole := held.byKey[key]
 	if whole == nil || whole.contradicts(part, end) {
 		whole = &datagram{key: key, first: d.last, next: part.next, captured: maxDatagram}

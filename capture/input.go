@@ -133,7 +133,7 @@ func newRecordReader(w *window) (recordReader, error) {
 		return reader, nil
 	}
 	reader := &pcapngReader{window: w}
-	if kind, order := reader.blockKind(); kind == sectionBlock && order.uint32(w.unread[8:]) == byteOrderMagic {
+	if kind, _, order := reader.blockHeader(); kind == sectionBlock && order.uint32(w.unread[8:]) == byteOrderMagic {
 		return reader, nil
 	}
 	return nil, errors.New("not a pcap or pcapng capture" + formatHint(w.unread))

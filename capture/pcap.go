@@ -56,6 +56,31 @@ func (p *pcapReader) readFileHeader() error {
 }
 
 func (p *pcapReader) next(r *record) error {
+	if !p.holdsRecord() {
+		if err := p.findRecord(); err != nil {
+			return err
+		}
+	}
+	b := p.unread
+	seconds, fraction := p.order.pair((*[8]byte)(b[:16]))
+	captured, length := p.order.pair((*[8]byte)(b[8:16]))
+	size := p.recordHeader + int(captured)
+	p.lastSecond = int64(seconds)
+	r.unixNano = int64(seconds)*int64(time.Second) + int64(fraction)*p.tick
+	r.link = p.link
+	r.length = int(length)
+	r.data, p.unread = b[p.recordHeader:size], b[size:]
+	return nil
+}
+
+// holdsRecord reports whether a whole record with data is at hand, which spares findRecord.
+func (p *pcapReader) holdsRecord() bool {
+	b := p.unread
+	return len(b) > 16 && int64(p.order.uint32(b[8:12])-1) < int64(min(len(b)-p.recordHeader, maxPcapRecord))
+}
+
+// findRecord reads until the next record is whole.
+func (p *pcapReader) findRecord() error {
 	for {
 		if !p.has(p.recordHeader) {
 			return p.end()
@@ -79,17 +104,9 @@ func (p *pcapReader) next(r *record) error {
 	if captured > maxPcapRecord {
 		return p.resync(fmt.Sprintf("a record claims %d bytes", captured), p.recordHeader, p.atRecord)
 	}
-	size := p.recordHeader + int(captured)
-	if !p.has(size) {
+	if !p.has(p.recordHeader + int(captured)) {
 		return p.end()
 	}
-	b := p.unread
-	p.lastSecond = int64(p.order.uint32(b))
-	r.unixNano = p.lastSecond*int64(time.Second) + int64(p.order.uint32(b[4:]))*p.tick
-	r.link = p.link
-	r.data = b[p.recordHeader:size]
-	r.length = int(p.order.uint32(b[12:]))
-	p.skip(size)
 	return nil
 }
 

@@ -61,8 +61,7 @@ func (p *pcapngReader) next(r *record) error {
 		if !p.has(blockFrame) {
 			return p.end()
 		}
-		kind, order := p.blockKind()
-		size := int(order.uint32(p.unread[4:]))
+		kind, size, order := p.blockHeader()
 		if size < blockFrame || size > maxBlock {
 			return p.resync(fmt.Sprintf("a block claims %d bytes", size), blockFrame, p.atBlock)
 		}
@@ -71,10 +70,11 @@ func (p *pcapngReader) next(r *record) error {
 		if !p.has(padded) {
 			return p.end()
 		}
-		if pad4(int(order.uint32(p.unread[padded-4:]))) != padded {
+		block := p.unread[:padded]
+		if pad4(int(order.uint32(block[padded-4:padded:padded]))) != padded {
 			return p.resync("a block's two lengths differ", blockFrame, p.atBlock)
 		}
-		body := p.unread[8 : padded-4]
+		body := block[8 : padded-4]
 		p.skip(padded)
 
 		var sound bool
@@ -104,19 +104,20 @@ func (p *pcapngReader) next(r *record) error {
 	}
 }
 
-// blockKind returns the type and byte order of the next block.
-func (p *pcapngReader) blockKind() (uint32, byteOrder) {
-	kind := p.order.uint32(p.unread)
-	if kind == sectionBlock {
-		return kind, byteOrder{big: binary.BigEndian.Uint32(p.unread[8:]) == byteOrderMagic}
+// blockHeader returns the type, size and byte order of the next block.
+func (p *pcapngReader) blockHeader() (kind uint32, size int, order byteOrder) {
+	header := (*[blockFrame]byte)(p.unread)
+	order = p.order
+	if binary.BigEndian.Uint32(header[:]) == sectionBlock { // it reads the same in either order
+		order.big = binary.BigEndian.Uint32(header[8:]) == byteOrderMagic
 	}
-	return kind, p.order
+	kind, length := order.pair((*[8]byte)(header[:]))
+	return kind, int(length), order
 }
 
 // atBlock reports whether a credible packet, interface or section follows.
 func (p *pcapngReader) atBlock() bool {
-	kind, order := p.blockKind()
-	size := int(order.uint32(p.unread[4:]))
+	kind, size, order := p.blockHeader()
 	return (kind == enhancedPacketBlock || kind == interfaceBlock || kind == sectionBlock) &&
 		size > blockFrame && size <= maxPcapRecord && size%4 == 0 &&
 		p.has(size) && int(order.uint32(p.unread[size-4:])) == size
@@ -130,19 +131,20 @@ func (p *pcapngReader) readPacket(r *record, kind uint32, body []byte) bool {
 	if kind == obsoletePacketBlock {
 		index = uint32(p.order.uint16(body))
 	}
-	captured := int(p.order.uint32(body[12:]))
-	if int(index) >= len(p.interfaces) || captured > len(body)-packetHeader {
+	high, low := p.order.pair((*[8]byte)(body[4:12]))
+	captured, length := p.order.pair((*[8]byte)(body[12:20]))
+	if uint(index) >= uint(len(p.interfaces)) || uint(captured) > uint(len(body)-packetHeader) {
 		return false
 	}
 	from := &p.interfaces[index]
-	p.lastTime = from.unixNano(uint64(p.order.uint32(body[4:]))<<32 | uint64(p.order.uint32(body[8:])))
+	p.lastTime = from.unixNano(uint64(high)<<32 | uint64(low))
 	r.unixNano = p.lastTime
 	r.link = from.link
-	r.data = body[packetHeader : packetHeader+captured]
-	r.length = int(p.order.uint32(body[16:]))
+	r.data = body[packetHeader : packetHeader+int(captured)]
+	r.length = int(length)
 	r.comment = ""
-	if options := body[packetHeader+pad4(captured):]; len(options) > 0 {
-		r.comment = string(p.option(options, optionComment))
+	if end := packetHeader + pad4(int(captured)); end < len(body) {
+		r.comment = string(p.option(body[end:], optionComment))
 	}
 	return true
 }

@@ -92,11 +92,19 @@ func (o byteOrder) uint16(b []byte) uint16 {
 }
 
 func (o byteOrder) uint32(b []byte) uint32 {
-	v := binary.LittleEndian.Uint32(b)
 	if o.big {
-		v = bits.ReverseBytes32(v)
+		return binary.BigEndian.Uint32(b)
 	}
-	return v
+	return binary.LittleEndian.Uint32(b)
+}
+
+// pair reads two numbers of 32 bits.
+func (o byteOrder) pair(b *[8]byte) (first, second uint32) {
+	word := binary.LittleEndian.Uint64(b[:])
+	if o.big {
+		word = bits.RotateLeft64(bits.ReverseBytes64(word), 32)
+	}
+	return uint32(word), uint32(word >> 32)
 }
 
 func (o byteOrder) uint64(b []byte) uint64 {

@@ -24,6 +24,15 @@ const (
 	alignedHabit = 3
 )
 
+// isLoneFrame reports whether a direction's next bytes are one short frame that changes nothing, and so need no
+// splitting. Servers before 1.20.2, and all clients, send most frames so.
+func (s *Session) isLoneFrame(dir layout.Direction, data []byte) bool {
+	d, h := &s.sides[dir], &s.machine.halves[dir]
+	id, size, isShort := shortframe.FormOf(h.Compressed).At(data, 0)
+	return isShort && size == len(data) && !hasRole(h.table.ByID(int32(id))) &&
+		d.skip == 0 && d.search == nil && len(d.partial) == 0 && s.candidates == nil && !s.isCareful(dir)
+}
+
 // accept takes a direction's next bytes, decrypted.
 func (s *Session) accept(dir layout.Direction, data []byte, at Stamp) {
 	if s.mode != following || s.awaitsCipher(dir) {

@@ -109,6 +109,7 @@ func (s *Session) feed(dir layout.Direction, data []byte, at Stamp) {
 	if len(data) == 0 {
 		return
 	}
+	dir &= 1 // which spares checking each index
 	if s.awaitsCipher(dir) {
 		s.startCipher(dir)
 	}
@@ -127,6 +128,11 @@ func (s *Session) feed(dir layout.Direction, data []byte, at Stamp) {
 			t.plain = slices.Grow(t.plain[:0], len(data))[:len(data)]
 			d.cipher.Decrypt(t.plain, data)
 			data = t.plain
+		}
+		if s.isLoneFrame(dir, data) {
+			d.aligned = min(d.aligned+1, alignedHabit)
+			s.emitAsIs(dir, data, 0, at)
+			return
 		}
 		s.accept(dir, data, at)
 	}
@@ -206,11 +212,10 @@ func (s *Session) Buffered() (size int) {
 	if s.held != nil {
 		size = s.held.Size()
 	}
-	for i := range s.sides {
-		size += cap(s.sides[i].partial) + s.sides[i].search.Size()
-	}
-	return size
+	return size + s.sides[0].buffered() + s.sides[1].buffered()
 }
+
+func (d *side) buffered() int { return cap(d.partial) + d.search.Size() }
 
 // Shed makes the session give up the memory that it holds, at the cost of a frame or of a guess.
 func (s *Session) Shed() {

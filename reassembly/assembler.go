@@ -44,12 +44,16 @@ type Assembler struct {
 	newStream func(Info) Stream
 	segment   Segment
 	conns     map[key]*conn
+	// recent holds some of conns by their ports, which is quicker than hashing.
+	recent [1024]*conn
 	// silent connections have carried no data.
 	silent, open, closed queue
 	deadlines            heap[*conn]
 	held                 int
 	// clock only moves forward; latest is the capture time at which it last did.
 	clock, latest int64
+	// nextExpiry is a time on the clock until which no connection can have been idle for too long.
+	nextExpiry int64
 }
 
 // New returns an Assembler that calls newStream when a connection has its first data or gap.
@@ -72,9 +76,11 @@ func keyOf(a, b netip.AddrPort) key {
 // Add takes the capture's next segment.
 func (a *Assembler) Add(s *capture.Segment) {
 	a.Advance(s.UnixNano)
-	c := a.open.newest
-	if c == nil || !c.joins(s.Src, s.Dst) {
-		c = a.conns[keyOf(s.Src, s.Dst)]
+	c, side := a.find(s)
+	if c != nil && c.predicts(side, s) {
+		a.note(c, s)
+		c.addPredicted(side, s)
+		return
 	}
 	if c != nil && c.translation != nil && !isSYN(s) {
 		c.active = a.clock
@@ -100,6 +106,42 @@ func (a *Assembler) Add(s *capture.Segment) {
 	if c == nil || c.closed || c.translation != nil {
 		return
 	}
+	a.note(c, s)
+	c.add(s)
+	for a.held > MaxHeldTotal && len(a.deadlines) > 0 {
+		first := a.popDeadline()
+		if first != nil {
+			first.flush()
+			first.review()
+		}
+	}
+}
+
+// find returns the connection that has a segment's addresses, or nil, and which side of it is the sender.
+func (a *Assembler) find(s *capture.Segment) (*conn, Side) {
+	recent := a.recentPlace(s.Src, s.Dst)
+	if c := *recent; c != nil {
+		if c.Ends[0] == s.Src && c.Ends[1] == s.Dst {
+			return c, 0
+		}
+		if c.Ends[1] == s.Src && c.Ends[0] == s.Dst {
+			return c, 1
+		}
+	}
+	c := a.conns[keyOf(s.Src, s.Dst)]
+	if c == nil {
+		return nil, 0
+	}
+	*recent = c
+	return c, c.sideOf(s)
+}
+
+func (a *Assembler) recentPlace(x, y netip.AddrPort) **conn {
+	return &a.recent[(x.Port()^y.Port())%uint16(len(a.recent))]
+}
+
+// note makes a segment its connection's latest.
+func (a *Assembler) note(c *conn, s *capture.Segment) {
 	if c.carried == 0 && len(s.Payload) == 0 {
 		a.silent.add(c)
 	} else if c != a.open.newest {
@@ -110,14 +152,6 @@ func (a *Assembler) Add(s *capture.Segment) {
 	c.latest = fingerprintOf(s)
 	if a.Observe {
 		c.observe(s)
-	}
-	c.add(s)
-	for a.held > MaxHeldTotal && len(a.deadlines) > 0 {
-		first := a.popDeadline()
-		if first != nil {
-			first.flush()
-			first.review()
-		}
 	}
 }
 
@@ -153,6 +187,7 @@ func (a *Assembler) forget(c *conn, cause Cause) {
 	c.close(cause)
 	a.closed.remove(c)
 	delete(a.conns, keyOf(c.Ends[0], c.Ends[1]))
+	*a.recentPlace(c.Ends[0], c.Ends[1]) = nil
 }
 
 // Advance moves capture time on without a segment, as an idle live capture must.
@@ -166,12 +201,19 @@ func (a *Assembler) Advance(unixNano int64) {
 	}
 	a.clock += min(step, maxClockStep)
 	a.latest = unixNano
+	if len(a.deadlines) > 0 || a.clock > a.nextExpiry {
+		a.timeOut()
+	}
+}
+
+func (a *Assembler) timeOut() {
 	for len(a.deadlines) > 0 && a.deadlines[0].priority <= a.clock {
 		due := a.popDeadline()
 		if due != nil {
 			due.review()
 		}
 	}
+	a.nextExpiry = a.clock + min(silentTimeout, closedLinger)
 	a.expire(&a.open, int64(IdleTimeout))
 	a.expire(&a.silent, silentTimeout)
 	a.expire(&a.closed, closedLinger)
@@ -190,6 +232,9 @@ func (a *Assembler) popDeadline() *conn {
 func (a *Assembler) expire(q *queue, after int64) {
 	for q.oldest != nil && a.clock-q.oldest.active > after {
 		a.forget(q.oldest, Idle)
+	}
+	if q.oldest != nil {
+		a.nextExpiry = min(a.nextExpiry, q.oldest.active+after)
 	}
 }
 

@@ -2,7 +2,6 @@ package reassembly
 
 import (
 	"bytes"
-	"net/netip"
 
 	"github.com/mcdump/mcdump/capture"
 )
@@ -34,10 +33,6 @@ type conn struct {
 	translation *translation
 	// meters is made on first use.
 	meters *[2]meter
-}
-
-func (c *conn) joins(a, b netip.AddrPort) bool {
-	return c.Ends[0] == a && c.Ends[1] == b || c.Ends[0] == b && c.Ends[1] == a
 }
 
 func (c *conn) sideOf(s *capture.Segment) Side {

@@ -18,7 +18,7 @@ type runCache struct {
 	text     []byte
 }
 
-// holds reports whether the text is this record's. If not, the caller must set it.
+// holds reports whether the text is this record's. If not, it empties it.
 func (c *runCache) holds(r *analysis.Record) bool {
 	p := &r.Packet.Context
 	isSame := c.at == r.Stamp && c.conn == r.Conn && c.table == p.Table && c.inferred == p.Inferred
@@ -31,6 +31,7 @@ func (c *runCache) holds(r *analysis.Record) bool {
 	c.conn = r.Conn
 	c.table = p.Table
 	c.inferred = p.Inferred
+	c.text = c.text[:0]
 	return false
 }
 
@@ -39,35 +40,48 @@ type packetCache [256]struct {
 	def *codec.Packet
 	// size and frameSize are the packets'.
 	size, frameSize int32
-	length          int
-	// text is copied whole, which spares a branch on its length.
-	text [cachedText]byte
+	text            snippet
 }
-
-const cachedText = 112
 
 func (c *packetCache) place(p *protocol.Packet) uint8 { return uint8(p.Def.Serial*5 + p.Size) }
 
 // append appends a packet's text, and reports whether that has been filled in.
 func (c *packetCache) append(dst []byte, p *protocol.Packet) (out []byte, ok bool) {
-	at := len(dst)
-	if p.Def == nil || cap(dst) < at+cachedText {
+	if p.Def == nil {
 		return dst, false
 	}
 	e := &c[c.place(p)]
 	if e.def != p.Def || int(e.size) != p.Size || int(e.frameSize) != len(p.Frame) {
 		return dst, false
 	}
-	*(*[cachedText]byte)(dst[at : at+cachedText : at+cachedText]) = e.text
-	return dst[:at+e.length], true
+	return e.text.appendTo(dst), true
 }
 
 func (c *packetCache) fill(p *protocol.Packet, text []byte) {
-	if p.Def == nil || p.Def.Serial == 0 || len(text) > cachedText {
+	if p.Def == nil || p.Def.Serial == 0 || len(text) > snippetRoom {
 		return
 	}
 	e := &c[c.place(p)]
 	e.def = p.Def
 	e.size, e.frameSize = int32(p.Size), int32(len(p.Frame))
-	e.length = copy(e.text[:], text)
+	e.text.set(text)
+}
+
+const snippetRoom = 112
+
+// A snippet is a short text that is copied with all its room, which spares a call and a branch on its length.
+type snippet struct {
+	length int
+	room   [snippetRoom]byte
+}
+
+func (s *snippet) set(text []byte) { s.length = copy(s.room[:], text) }
+
+func (s *snippet) appendTo(dst []byte) []byte {
+	at := len(dst)
+	if cap(dst) < at+snippetRoom {
+		return append(dst, s.room[:s.length]...)
+	}
+	*(*[snippetRoom]byte)(dst[at : at+snippetRoom : at+snippetRoom]) = s.room
+	return dst[:at+s.length]
 }

@@ -96,7 +96,7 @@ func (c *csv) appendGroup(dst []byte, g *cellGroup, r *analysis.Record) []byte {
 		return dst
 	case g.same&filter.BySegment != 0:
 		if !g.run.holds(r) {
-			g.run.text = c.appendCells(g.run.text[:0], g.columns, r)
+			g.run.text = c.appendCells(g.run.text, g.columns, r)
 		}
 		return append(dst, g.run.text...)
 	}

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"time"
-
 	"github.com/mcdump/mcdump/analysis"
 	"github.com/mcdump/mcdump/internal/expand"
 	"github.com/mcdump/mcdump/internal/jsontext"
@@ -33,7 +31,7 @@ type jsonLines struct {
 	// readings holds the last of each direction.
 	readings [2]struct {
 		reading
-		text []byte
+		text snippet
 	}
 }
 
@@ -44,10 +42,14 @@ func (j *jsonLines) Append(dst []byte, r *analysis.Record) []byte {
 	if r.Type != analysis.PacketRecord {
 		return j.appendEvent(dst, r)
 	}
-	if !j.run.holds(r) {
-		j.run.text = j.appendRun(j.run.text[:0], r)
+	if j.run.holds(r) {
+		if len(j.run.text) == 0 {
+			j.run.text = j.appendRun(j.run.text, r)
+		}
+		dst = append(dst, j.run.text...)
+	} else {
+		dst = j.appendRun(dst, r) // it is not kept yet, since a segment often has one packet
 	}
-	dst = append(dst, j.run.text...)
 	dst, isKnown := j.packets.append(dst, p)
 	if !isKnown {
 		dst = j.appendIdentity(dst, p)
@@ -109,12 +111,12 @@ func (j *jsonLines) appendRun(dst []byte, r *analysis.Record) []byte {
 	dst = j.clock.append(append(dst, `{"type":"packet","time":"`...), r.UnixNano)
 	dst = jsontext.AppendInt(append(dst, `","frame":`...), r.Record)
 	dst = appendConn(dst, r.Conn)
-	last := &j.readings[p.Table.Dir]
+	last := &j.readings[p.Table.Dir&1]
 	if now := (reading{p.Table, p.Protocol, p.Unnumbered, p.Inferred}); now != last.reading {
 		last.reading = now
-		last.text = j.appendReading(last.text[:0], now)
+		last.text.set(j.appendReading(nil, now))
 	}
-	return append(dst, last.text...)
+	return last.text.appendTo(dst)
 }
 
 // A reading is what a record says of how its packet was read.
@@ -179,23 +181,4 @@ func (j *jsonLines) appendUnusual(dst []byte, p *protocol.Packet) []byte {
 		dst = append(jsontext.AppendHex(dst, p.Data), '"')
 	}
 	return dst
-}
-
-// A clock writes RFC 3339 times, and formats the date only when the second changes.
-type clock struct {
-	second int64
-	text   []byte
-}
-
-func (c *clock) append(dst []byte, unixNano int64) []byte {
-	const nanos = int64(time.Second)
-	if unixNano < 0 {
-		return time.Unix(0, unixNano).UTC().AppendFormat(dst, time.RFC3339Nano)
-	}
-	if second := unixNano / nanos; second != c.second || c.text == nil {
-		c.second = second
-		c.text = time.Unix(second, 0).UTC().AppendFormat(c.text[:0], "2006-01-02T15:04:05")
-	}
-	dst = append(dst, c.text...)
-	return append(jsontext.AppendNanoseconds(dst, uint32(unixNano%nanos)), 'Z')
 }

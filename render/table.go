@@ -134,7 +134,7 @@ func (t *table) appendArrow(dst []byte, dir layout.Direction) []byte {
 func (t *table) appendHead(dst []byte, r *analysis.Record) []byte {
 	p := &r.Packet
 	if !t.run.holds(r) {
-		t.run.text = t.appendRun(t.run.text[:0], r)
+		t.run.text = t.appendRun(t.run.text, r)
 	}
 	dst = append(dst, t.run.text...)
 	dst, isKnown := t.packets.append(dst, p)
