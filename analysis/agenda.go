@@ -155,6 +155,7 @@ func (a *agenda) deliver(b *batch) error {
 	defer a.dispatcher.unlock()
 	defer a.reset()
 	r, bursts := &a.record, a.bursts
+	r.subject = nil
 	for i := range a.items {
 		var err error
 		switch it, e := &a.items[i], &b.events[a.items[i].event]; {

@@ -15,6 +15,7 @@ import (
 // A batch is a stretch of events, with its own copy of their frames.
 type batch struct {
 	events   []event
+	subjects []subject
 	bytes    []byte
 	details  []detail
 	segments []Segment
@@ -30,16 +31,34 @@ type batch struct {
 // batchWeight keeps a worker's output within its core's cache.
 const batchWeight = 512 << 10
 
+// An event is small and has no pointers, since a capture may have one for each packet, and another core reads it.
 type event struct {
+	at capture.Stamp
+	// start and end are the frames' place in bytes, or start is an index into segments or details.
+	start, end uint32
+	// subject is an index into subjects.
+	subject uint32
 	kind    RecordType
-	at      capture.Stamp
+}
+
+// A subject is what events are about. Those of one direction of a connection mostly share one.
+type subject struct {
 	conn    *Conn
 	flow    *Flow
 	player  string
+	namings uint32
 	context protocol.Context
 	view    meaning.View
-	// start and end are the frames' place in bytes, or start is an index into segments or details.
-	start, end int
+}
+
+// hasContext is == on contexts, without the calls that strings and interfaces take even where they are empty.
+func (s *subject) hasContext(c *protocol.Context) bool {
+	own := &s.context
+	return own.Table == c.Table && own.Protocol == c.Protocol && own.Threshold == c.Threshold &&
+		own.Unnumbered == c.Unnumbered && own.Inferred == c.Inferred && own.Compressed == c.Compressed &&
+		own.Framing == c.Framing && own.Split == c.Split &&
+		len(own.Query)|len(c.Query)|len(own.Withheld)|len(c.Withheld) == 0 &&
+		(own.Mods == nil && c.Mods == nil || own.Mods == c.Mods)
 }
 
 type detail struct {
@@ -49,7 +68,8 @@ type detail struct {
 }
 
 func (b *batch) reset() {
-	clear(b.events) // which addEvent relies on
+	clear(b.subjects) // which addSubject relies on
+	b.subjects = b.subjects[:0]
 	b.events = b.events[:0]
 	b.bytes = b.bytes[:0]
 	b.details = b.details[:0]
@@ -57,72 +77,97 @@ func (b *batch) reset() {
 	b.weight = 0
 }
 
-// addEvent appends an event, which one of the next three methods completes. flow is for one without a Conn.
-func (b *batch) addEvent(kind RecordType, at capture.Stamp, c *Conn, flow *Flow) *event {
-	// Stores into the slice, since a copy of an event just built on the stack stalls the CPU.
-	b.events = slices.Grow(b.events, 1)[:len(b.events)+1]
-	e := &b.events[len(b.events)-1]
-	e.kind, e.at = kind, at
+// addSubject returns the index of a new subject, without a context. flow is for one without a Conn.
+func (b *batch) addSubject(c *Conn, flow *Flow) uint32 {
+	index := len(b.subjects)
+	b.subjects = slices.Grow(b.subjects, 1)[:index+1]
+	s := &b.subjects[index]
+	s.flow = flow
 	if c != nil {
-		e.conn = c
-		e.flow = c.Flow
-		e.player = c.player
-	} else {
-		e.flow = flow
+		s.conn = c
+		s.flow = c.Flow
+		s.player, s.namings = c.player, c.namings
 	}
-	return e
+	b.weight += 128
+	return uint32(index)
 }
 
-func (b *batch) addFrames(e *event, frames []byte, inflated int) {
-	e.start, e.end = len(b.bytes), len(b.bytes)+len(frames)
-	b.bytes = append(b.bytes, frames...)
+// subjectOf returns the subject at an index if it is a connection's as it now is, and else nil.
+func (b *batch) subjectOf(c *Conn, index uint32) *subject {
+	if uint(index) >= uint(len(b.subjects)) {
+		return nil
+	}
+	if s := &b.subjects[index]; s.conn == c && s.namings == c.namings {
+		return s
+	}
+	return nil
+}
+
+func (b *batch) addEvent(kind RecordType, at capture.Stamp, subject uint32, start, end int) {
+	b.events = append(b.events, event{at, uint32(start), uint32(end), subject, kind})
+}
+
+func (b *batch) addFrames(at capture.Stamp, subject uint32, frames []byte, inflated int) {
 	b.weight += 8*len(frames) + inflated + 128
+	b.addEvent(PacketRecord, at, subject, len(b.bytes), len(b.bytes)+len(frames))
+	b.bytes = append(b.bytes, frames...)
 }
 
-func (b *batch) addDetail(e *event, d detail) {
-	e.start = len(b.details)
-	b.details = append(b.details, d)
+func (b *batch) addDetail(kind RecordType, at capture.Stamp, subject uint32, d detail) {
 	b.weight += 512
+	b.addEvent(kind, at, subject, len(b.details), 0)
+	b.details = append(b.details, d)
 }
 
-func (b *batch) addSegment(e *event, dir layout.Direction, s *reassembly.Segment) {
-	e.start = len(b.segments)
-	b.segments = slices.Grow(b.segments, 1)[:e.start+1]
-	b.segments[e.start].Dir = dir
-	b.segments[e.start].Segment = *s
+func (b *batch) addSegment(at capture.Stamp, subject uint32, dir layout.Direction, s *reassembly.Segment) {
+	index := len(b.segments)
 	b.weight += 256
+	b.addEvent(SegmentRecord, at, subject, index, 0)
+	b.segments = slices.Grow(b.segments, 1)[:index+1]
+	b.segments[index].Dir = dir
+	b.segments[index].Segment = *s
 }
 
-// copyEvent adds an event of another batch.
-func (b *batch) copyEvent(from *batch, i int) *event {
-	b.events = append(b.events, from.events[i])
-	e := &b.events[len(b.events)-1]
+// copyEvent adds an event of another batch, with the player that its connection has now.
+func (b *batch) copyEvent(from *batch, e *event) {
+	old := &from.subjects[e.subject]
+	subject := b.addSubject(old.conn, old.flow)
+	b.subjects[subject].context = old.context
+	b.subjects[subject].view = old.view
 	switch e.kind {
 	case PacketRecord:
-		b.addFrames(e, from.bytes[e.start:e.end], 0)
+		b.addFrames(e.at, subject, from.bytes[e.start:e.end], 0)
 	case SegmentRecord:
-		b.addSegment(e, from.segments[e.start].Dir, &from.segments[e.start].Segment)
+		b.addSegment(e.at, subject, from.segments[e.start].Dir, &from.segments[e.start].Segment)
 	default:
-		b.addDetail(e, from.details[e.start])
+		b.addDetail(e.kind, e.at, subject, from.details[e.start])
 	}
-	return e
 }
 
 // describe makes r the record of an event. For frames, it leaves all of the packet but its context to be filled in.
+// r.subject must be nil for the batch's first.
 func (b *batch) describe(r *Record, e *event) {
+	r.Stamp = e.at
+	r.Elapsed = time.Duration(e.at.UnixNano - b.epoch)
+	if s := &b.subjects[e.subject]; s != r.subject || e.kind != PacketRecord {
+		b.describeAnew(r, e, s)
+	}
+}
+
+func (b *batch) describeAnew(r *Record, e *event, s *subject) {
 	if r.Type != e.kind {
 		r.leaveType()
 	}
 	r.Type = e.kind
-	r.Stamp = e.at
-	r.Elapsed = time.Duration(e.at.UnixNano - b.epoch)
-	r.Conn = e.conn
-	r.Flow = e.flow
-	r.Player = e.player
+	r.Conn = s.conn
+	r.Flow = s.flow
+	r.Player = s.player
+	r.subject = nil
 	switch e.kind {
 	case PacketRecord:
-		r.Packet.Context = e.context
-		r.View = e.view
+		r.subject = s
+		r.Packet.Context = s.context
+		r.View = s.view
 	case SegmentRecord:
 		r.Packet.Table = noTable
 		r.Segment = &b.segments[e.start]

@@ -24,7 +24,9 @@ type Conn struct {
 	summary *ConnSummary
 
 	// The rest is the sequencer's.
-	player              string
+	player string
+	// namings counts the times that player was set.
+	namings             uint32
 	hidden, unannounced bool
 	// undecided holds the first events, while selection waits for the player's name.
 	undecided *batch

@@ -60,27 +60,30 @@ func (r *reader) submit(b *batch) (*batch, bool) {
 
 // readEvents is submit without the last commit.
 func (r *reader) readEvents(b *batch) bool {
-	for i := range b.events {
-		if !r.readEvent(b, i) {
-			return false
+	r.record.subject = nil
+	more := true
+	for i := 0; i < len(b.events) && more; i++ {
+		switch e := &b.events[i]; {
+		case e.kind != PacketRecord:
+			more = r.readOther(b, i)
+		case r.passesAll:
+			b.describe(&r.record, e)
+			more = r.passFrames(b, b.bytes[e.start:e.end])
+		default:
+			b.describe(&r.record, e)
+			more = r.readFrames(b, i)
 		}
 	}
-	return true
+	return more
 }
 
-func (r *reader) readEvent(b *batch, i int) bool {
+// readOther reads an event that has no frames.
+func (r *reader) readOther(b *batch, i int) bool {
 	record, e := &r.record, &b.events[i]
-	if e.kind == PacketRecord {
-		b.describe(record, e)
-		if r.passesAll {
-			return r.passFrames(b, b.bytes[e.start:e.end])
-		}
-		return r.readFrames(b, i)
-	}
 	if r.agenda != nil {
 		r.agenda.addItem(i)
 	}
-	if e.kind > CloseRecord || e.kind == OpenRecord && e.conn.unannounced {
+	if e.kind > CloseRecord || e.kind == OpenRecord && b.subjects[e.subject].conn.unannounced {
 		return true
 	}
 	b.describe(record, e)
@@ -161,7 +164,7 @@ func (r *reader) readBurst(b *batch, event int, frames []byte) (rest []byte, mor
 			r.decoder.Decode(packet)
 		}
 		if r.agenda != nil {
-			r.agenda.addPacket(record, in, kept, event, b.events[event].end-len(frames))
+			r.agenda.addPacket(record, in, kept, event, int(b.events[event].end)-len(frames))
 		}
 		if !selected {
 			r.summary.Hidden++

@@ -69,6 +69,8 @@ type Record struct {
 	Stranger Stranger
 
 	decoder *protocol.Decoder
+	// subject is that of a packet's event.
+	subject *subject
 	// headerOnly says that the decoder has yet to see the packet.
 	headerOnly bool
 }

@@ -36,6 +36,8 @@ type sequencer struct {
 	// loaders is nil until a connection opens.
 	loaders  *mods.Pool
 	followed followed
+	// lastSubjects holds guesses at which subject of a batch is that of a connection and direction.
+	lastSubjects [1024]uint32
 }
 
 // flush passes on what has been collected. An Input calls it before it waits.
@@ -95,6 +97,7 @@ func (q *sequencer) open(c *Conn, at capture.Stamp) *Conn {
 // player gives the name that a connection logs in with.
 func (q *sequencer) player(c *Conn, name string) {
 	c.player = name
+	c.namings++
 	held := c.undecided
 	if held == nil {
 		return
@@ -107,7 +110,7 @@ func (q *sequencer) player(c *Conn, name string) {
 		if b == nil {
 			return
 		}
-		b.copyEvent(held, i).player = name
+		b.copyEvent(held, &held.events[i])
 	}
 }
 
@@ -133,15 +136,12 @@ func (q *sequencer) frames(c *Conn, run *protocol.Run) {
 
 func (q *sequencer) passFrames(c *Conn, run *protocol.Run) {
 	if c.tracker == nil || c.hidden {
-		q.addFrames(c, run, run.Bytes, run.Weight)
+		q.addFrames(c, run, run.Bytes, run.Weight, nil)
 		return
 	}
 	weight := run.Weight
 	c.tracker.Split(&q.decoder, run, func(frames []byte, view meaning.View) {
-		e := q.addFrames(c, run, frames, weight)
-		if e != nil {
-			e.view = view
-		}
+		q.addFrames(c, run, frames, weight, &view)
 		weight = 0
 	})
 }
@@ -190,26 +190,46 @@ func (q *sequencer) batchFor(c *Conn) *batch {
 	return c.undecided
 }
 
-// addFrames returns the new event, or nil.
-func (q *sequencer) addFrames(c *Conn, run *protocol.Run, frames []byte, inflated int) *event {
+func (q *sequencer) lastSubject(c *Conn, dir layout.Direction) *uint32 {
+	return &q.lastSubjects[(2*uint(c.ID)+uint(dir))%uint(len(q.lastSubjects))]
+}
+
+// addFrames takes a nil view where the connection has no tracker.
+func (q *sequencer) addFrames(c *Conn, run *protocol.Run, frames []byte, inflated int, view *meaning.View) {
 	b := q.batchFor(c)
 	if b == nil {
-		return nil
+		return
 	}
-	e := b.addEvent(PacketRecord, capture.Stamp(run.At), c, nil)
-	e.context = run.Context
-	b.addFrames(e, frames, inflated)
-	return e
+	last := q.lastSubject(c, run.Table.Dir)
+	if s := b.subjectOf(c, *last); s == nil || !s.hasContext(&run.Context) || view != nil && *view != s.view {
+		*last = b.addSubject(c, nil)
+		s = &b.subjects[*last]
+		s.context = run.Context
+		if view != nil {
+			s.view = *view
+		}
+	}
+	b.addFrames(capture.Stamp(run.At), *last, frames, inflated)
 }
 
 func (q *sequencer) addDetail(kind RecordType, at capture.Stamp, c *Conn, flow *Flow, d detail) {
 	if b := q.batchFor(c); b != nil {
-		b.addDetail(b.addEvent(kind, at, c, flow), d)
+		b.addDetail(kind, at, b.addSubject(c, flow), d)
 	}
 }
 
 func (q *sequencer) addSegment(at capture.Stamp, c *Conn, flow *Flow, dir layout.Direction, s *reassembly.Segment) {
-	if b := q.batchFor(c); b != nil {
-		b.addSegment(b.addEvent(SegmentRecord, at, c, flow), dir, s)
+	b := q.batchFor(c)
+	if b == nil {
+		return
 	}
+	if c == nil {
+		b.addSegment(at, b.addSubject(nil, flow), dir, s)
+		return
+	}
+	last := q.lastSubject(c, dir)
+	if b.subjectOf(c, *last) == nil {
+		*last = b.addSubject(c, nil)
+	}
+	b.addSegment(at, *last, dir, s)
 }

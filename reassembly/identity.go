@@ -106,13 +106,15 @@ func (c *conn) claimOfSYN(s *capture.Segment, h *half) claim {
 
 // A fingerprint is what address translation leaves of a segment.
 type fingerprint struct {
-	seq, ack uint32
-	size     int
-	flags    capture.Flags
+	seq   uint32
+	flags capture.Flags
+	// ack is apart from seq, since one load of both stalls the CPU until all earlier stores are done.
+	ack  uint32
+	size int
 }
 
 func fingerprintOf(s *capture.Segment) fingerprint {
-	return fingerprint{s.Seq, s.Ack, len(s.Payload), s.Flags}
+	return fingerprint{s.Seq, s.Flags, s.Ack, len(s.Payload)}
 }
 
 // A translation maps a server's address behind NAT, as Docker sets up, to the one first seen.
