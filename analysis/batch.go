@@ -22,14 +22,11 @@ type batch struct {
 	// weight is about how many bytes of output the batch makes.
 	weight int
 	epoch  int64
-	// turn is closed when the batch before has been committed, and done when this one has.
-	turn, done chan struct{}
-	// readBy is the committer's: it holds the results while they wait for their turn.
-	readBy *reader
 }
 
-// batchWeight keeps a worker's output within its core's cache.
-const batchWeight = 512 << 10
+// The weights of a full batch. A worker's output should stay within its core's cache. Analyzers have none, and with
+// each batch their state moves to another core.
+const workersWeight, analyzersWeight = 768 << 10, 1536 << 10
 
 // An event is small and has no pointers, since a capture may have one for each packet, and another core reads it.
 type event struct {

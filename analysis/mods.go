@@ -21,11 +21,9 @@ func (f *followed) Frames(run *protocol.Run) {
 	if run.Framing != protocol.Joined || run.Weight < largeJoined {
 		return
 	}
-	b := f.q.batch
 	f.q.flush()
-	if b != f.q.batch && b.done != nil {
-		<-b.done
-		b.reset()
+	if f.q.crew != nil {
+		f.q.crew.settle()
 	}
 }
 

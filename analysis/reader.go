@@ -7,10 +7,6 @@ import (
 	"github.com/mcdump/mcdump/protocol/finding"
 )
 
-// commitSize is how many bytes of packets a worker takes before it commits, even in the middle of a batch:
-// one segment can hold packets that inflate to hundreds of megabytes.
-const commitSize = batchWeight
-
 // A reader turns batches into records, on one goroutine.
 type reader struct {
 	options  *Options
@@ -24,9 +20,11 @@ type reader struct {
 	verifyAll bool
 	// passesAll says that nothing selects, counts, verifies or analyzes the packets.
 	passesAll bool
-	// uncommitted is the size of the packets since the last commit.
-	uncommitted int
-	failure     *failure
+	// uncommitted is the size of the packets since the last commit. Past batchWeight another is due, even in the
+	// middle of a batch: one segment can hold packets that inflate to hundreds of megabytes.
+	uncommitted, batchWeight int
+	turn                     waiter
+	failure                  *failure
 
 	decoder  protocol.Decoder
 	verifier verifier
@@ -38,6 +36,7 @@ func (q *sequencer) newReader(worker Worker) *reader {
 	options := q.options
 	r := &reader{options: options, failure: &q.failure, summary: Summary{Findings: map[finding.Kind]int{}}}
 	r.worker = worker
+	r.batchWeight = q.batchWeight
 	r.record.decoder = &r.decoder
 	r.decoder.MaxPacketSize = options.MaxPacketSize
 	if options.NewSelector != nil {
@@ -54,12 +53,6 @@ func (q *sequencer) newReader(worker Worker) *reader {
 
 // submit passes on a batch's records and commits them. It returns the batch, and whether the run is to go on.
 func (r *reader) submit(b *batch) (*batch, bool) {
-	more := r.readEvents(b)
-	return b, r.takeTurn(b) && more
-}
-
-// readEvents is submit without the last commit.
-func (r *reader) readEvents(b *batch) bool {
 	r.record.subject = nil
 	more := true
 	for i := 0; i < len(b.events) && more; i++ {
@@ -74,7 +67,7 @@ func (r *reader) readEvents(b *batch) bool {
 			more = r.readFrames(b, i)
 		}
 	}
-	return more
+	return b, r.takeTurn(b) && more
 }
 
 // readOther reads an event that has no frames.
@@ -115,7 +108,7 @@ func (r *reader) readFrames(b *batch, event int) bool {
 		if r.agenda != nil {
 			r.agenda.endBurst(frames)
 		}
-		if !more || r.uncommitted > commitSize && !r.takeTurn(b) {
+		if !more || r.uncommitted > r.batchWeight && !r.takeTurn(b) {
 			return false
 		}
 	}
@@ -128,7 +121,7 @@ func (r *reader) readBurst(b *batch, event int, frames []byte) (rest []byte, mor
 	options := r.options
 	skips := r.agenda != nil && r.worker == nil && r.selector == nil && options.Limit == 0 && !options.Verify &&
 		packet.Framing == protocol.Framed
-	for len(frames) > 0 && r.uncommitted <= commitSize {
+	for len(frames) > 0 && r.uncommitted <= r.batchWeight {
 		if skips {
 			counted := r.agenda.burst.All.Count
 			frames = r.agenda.skip(&packet.Context, frames)
@@ -201,7 +194,7 @@ func (r *reader) passFrames(b *batch, frames []byte) bool {
 		}
 		r.summary.Packets++
 		r.uncommitted += packet.Size
-		if r.stopped || r.uncommitted > commitSize && !r.takeTurn(b) {
+		if r.stopped || r.uncommitted > r.batchWeight && !r.takeTurn(b) {
 			return false
 		}
 	}
@@ -226,9 +219,7 @@ func (r *reader) countError(record *Record) {
 // takeTurn waits until the batches before are done, and commits. It reports whether the run is to go on.
 func (r *reader) takeTurn(b *batch) bool {
 	r.uncommitted = 0
-	if b.turn != nil {
-		<-b.turn
-	}
+	r.turn.await()
 	if r.worker != nil && r.failure.get() == nil {
 		r.failure.set(r.worker.Commit())
 	}

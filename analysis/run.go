@@ -39,7 +39,8 @@ func (f *failure) get() error {
 
 func newSequencer(options Options) (*sequencer, error) {
 	options.Config = options.OrBuiltin()
-	q := &sequencer{options: &options, batch: new(batch), summary: Summary{Findings: map[finding.Kind]int{}}}
+	q := &sequencer{options: &options, batch: new(batch), batchWeight: workersWeight}
+	q.summary.Findings = map[finding.Kind]int{}
 	if len(options.Analyzers) == 0 {
 		return q, nil
 	}
@@ -80,29 +81,29 @@ func (l *loopBody) Add(r *Record) { l.reader.stopped = !l.yield(r, nil) }
 func (*loopBody) Commit() error   { return nil }
 
 // Run decodes an input on all cores, for workers and for Options.Analyzers. newWorker may be nil.
+// It is called at least once, and from one goroutine at a time.
 // It ends at the first error of the input, of a Commit or of an analyzer.
 func Run(input Input, options Options, newWorker func() Worker) (Summary, error) {
 	q, err := newSequencer(options)
 	if err != nil {
 		return Summary{}, err
 	}
-	// There are spare readers, since one that has finished early keeps its results until their turn.
-	cores := min(runtime.GOMAXPROCS(0), maxCores)
-	readers := make([]*reader, 2*cores)
-	if options.Limit > 0 || cores == 1 {
-		readers = readers[:1]
+	if newWorker == nil {
+		q.batchWeight = analyzersWeight
 	}
-	for i := range readers {
+	var readers []*reader
+	newReader := func() *reader {
 		var worker Worker
 		if newWorker != nil {
 			worker = newWorker()
 		}
-		readers[i] = q.newReader(worker)
+		readers = append(readers, q.newReader(worker))
+		return readers[len(readers)-1]
 	}
-	if len(readers) == 1 {
-		err = q.runAlone(input, readers[0])
+	if cores := min(runtime.GOMAXPROCS(0), maxCores); cores == 1 || options.Limit > 0 {
+		err = q.runAlone(input, newReader())
 	} else {
-		err = q.runShared(input, readers, cores)
+		err = q.runShared(input, newReader, cores)
 	}
 	for _, r := range readers {
 		q.summary.add(&r.summary)
@@ -118,23 +119,23 @@ func (q *sequencer) runAlone(input Input, r *reader) error {
 	return err
 }
 
-func (q *sequencer) runShared(input Input, readers []*reader, cores int) error {
-	var c *committer
+func (q *sequencer) runShared(input Input, newReader func() *reader, cores int) error {
+	first := newReader()
 	q.submit = func(b *batch) (*batch, bool) {
-		if c == nil {
-			c = startCommitter(readers, cores)
+		if q.crew == nil {
+			q.crew = startCrew(cores, first, newReader)
 		}
-		return c.submit(b), q.failure.get() == nil
+		return q.crew.submit(b), q.failure.get() == nil
 	}
 	err := input(sink{q})
-	if c == nil {
+	if q.crew == nil {
 		// One batch is read sooner than another core wakes.
-		q.submit = readers[0].submit
+		q.submit = first.submit
 		q.flush()
 		return err
 	}
 	q.flush()
-	c.stop()
+	q.crew.stop()
 	return err
 }
 

@@ -14,10 +14,17 @@ import (
 	"github.com/mcdump/mcdump/reassembly"
 )
 
+// maxUndecided bounds the weight of the events that wait for a player's name.
+const maxUndecided = 512 << 10
+
 // A sequencer puts an Input's events in order for decoding. It is for the Input's goroutine.
 type sequencer struct {
 	options *Options
 	batch   *batch
+	// batchWeight is that of a full batch.
+	batchWeight int
+	// crew is nil while one goroutine does all.
+	crew *crew
 	// submit hands a batch on and returns an empty one, and whether the run goes on.
 	submit  func(*batch) (*batch, bool)
 	stopped bool
@@ -178,13 +185,13 @@ func (q *sequencer) selectsConns() bool { return len(q.options.Conns)+len(q.opti
 
 // batchFor returns the batch that takes an event of a connection or of none, or nil if that is not selected.
 func (q *sequencer) batchFor(c *Conn) *batch {
-	if q.batch.weight >= batchWeight {
+	if q.batch.weight >= q.batchWeight {
 		q.flush()
 	}
 	if c == nil || !c.hidden && c.undecided == nil {
 		return q.batch
 	}
-	if c.undecided != nil && c.undecided.weight > batchWeight {
+	if c.undecided != nil && c.undecided.weight > maxUndecided {
 		c.hide()
 	}
 	return c.undecided

@@ -8,10 +8,10 @@ import (
 )
 
 // A window starts small, since many files are only probed, and grows to a size at which
-// reads are rare and the bytes still fit in the CPU's cache.
+// reads are rare, and yet few of its bytes are left for another core when the reading moves on to that.
 const (
 	firstWindow = 8 << 10
-	fullWindow  = 256 << 10
+	fullWindow  = 64 << 10
 )
 
 // A window is a buffered reader that lends out its buffer. Unlike bufio.Reader it grows
