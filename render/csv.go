@@ -21,6 +21,7 @@ func (c *Columns) NewCSV(notices io.Writer) Format {
 	w := &csv{cells: c.newCells(), notices: notices, table: newTable(Style{}), keys: map[string]string{}}
 	w.notation.Key = func(name, _ string) string { return string(w.appendKey(nil, name)) }
 	w.notation.Other = w.appendMember
+	w.notation.Braces = true
 	for _, column := range w.columns {
 		last := len(w.groups) - 1
 		if last < 0 || !w.groups[last].takes(column) {

@@ -45,6 +45,7 @@ func newInline(style Style) *inline {
 	w := &inline{style: style}
 	w.notation.Key = func(name, _ string) string { return string(w.appendName(nil, terminal.Printable(name))) }
 	w.notation.Other = w.appendMember
+	w.notation.Braces = true
 	return w
 }
 

@@ -1,7 +1,6 @@
 package jsontext
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -24,9 +23,8 @@ func appendFloat(dst []byte, f float64, bitSize, precision int) []byte {
 	if !isWhole && (shift <= 0 || abs < 1e-6 || mantissa == 1<<precision) {
 		return appendUnusualFloat(dst, f, bitSize)
 	}
-	if math.Signbit(f) {
-		dst = append(dst, '-')
-	}
+	// The signs and last digits of coordinates are random, so nothing here branches on them.
+	dst = append(dst, '-')[:len(dst)+int(math.Float64bits(f)>>63)]
 	dst = AppendInt(dst, int64(abs))
 	if isWhole {
 		return dst
@@ -75,20 +73,25 @@ func appendFraction(dst []byte, mantissa uint64, shift uint) []byte {
 	below, _ := scaled(2*fraction - 1)
 	highest, _ := scaled(2*fraction + 1)
 	digits, rest := scaled(2 * fraction)
-	if rest|digits&1 > 1<<63 { // to the nearest, and a tie to the even one
-		digits++
-	}
-	if shorter := highest / 10 * 10; shorter > below {
-		digits = shorter
-	}
+	_, roundsUp := bits.Sub64(1<<63, rest|digits&1, 0) // to the nearest, and a tie to the even one
+	digits += roundsUp
+	shorter := highest / 10 * 10
+	_, isShorter := bits.Sub64(below, shorter, 0)
+	digits += (shorter - digits) & -isShorter
 
-	var text [mostPlaces]byte
-	binary.LittleEndian.PutUint64(text[0:], digits/1e16<<56|asciiZeros)
-	binary.LittleEndian.PutUint64(text[8:], eightDigits(digits/1e8%1e8))
-	binary.LittleEndian.PutUint64(text[16:], eightDigits(digits%1e8))
-	end := len(text)
-	for text[end-1] == '0' {
-		end--
+	// The digits are written in place, since a copy of them from the stack stalls the CPU.
+	dst = append(dst, '.')
+	switch {
+	case places > 16:
+		dst = appendDigits(dst, digits/1e16, places-16)
+		dst = appendDigits(dst, digits/1e8%1e8, 8)
+	case places > 8:
+		dst = appendDigits(dst, digits/1e8, places-8)
 	}
-	return append(append(dst, '.'), text[mostPlaces-places:end]...)
+	dst = appendDigits(dst, digits%1e8, min(places, 8))
+	dst = dst[:len(dst)-int(isShorter)]
+	for dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	return dst
 }

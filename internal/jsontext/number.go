@@ -85,8 +85,12 @@ func AppendInt(dst []byte, n int64) []byte {
 	} else {
 		dst = AppendInt(dst, n/million)
 	}
-	sixDigits := eightDigits(uint64(max(n, -n))%million) >> 16
-	return binary.LittleEndian.AppendUint64(dst, sixDigits)[:len(dst)+6]
+	return appendDigits(dst, uint64(max(n, -n))%million, 6)
+}
+
+// appendDigits appends the last 1 to 8 digits of a number below 1e8, with any leading zeros.
+func appendDigits(dst []byte, n uint64, count uint) []byte {
+	return binary.LittleEndian.AppendUint64(dst, eightDigits(n)>>((64-8*count)&63))[:len(dst)+int(count)]
 }
 
 // AppendNanoseconds appends the point and the digits of a fraction of a second, without zeros at the end.

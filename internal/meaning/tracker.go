@@ -67,12 +67,14 @@ func skipPlain(c *protocol.Context, frames []byte) []byte {
 	table := c.Table
 	for at := 0; ; {
 		id, size, ok := form.At(frames, at)
-		if def := table.ByID(int32(id)); !ok || def != nil && def.Context {
+		if !ok || isContext(table.ByID(int32(id))) {
 			return frames[at:]
 		}
 		at += size
 	}
 }
+
+func isContext(def *codec.Packet) bool { return def != nil && def.Context }
 
 // follow applies the first frame, and returns the rest.
 func (t *Tracker) follow(decoder *protocol.Decoder, c *protocol.Context, frames []byte) []byte {
@@ -81,7 +83,7 @@ func (t *Tracker) follow(decoder *protocol.Decoder, c *protocol.Context, frames 
 	if !ok {
 		return nil
 	}
-	if p.Def == nil || !p.Def.Context {
+	if !isContext(p.Def) {
 		return rest
 	}
 	var news string

@@ -71,7 +71,7 @@ func (t *Tree) appendObject(dst []byte, index uint32, style *JSONStyle) []byte {
 	start := len(dst)
 	keys := t.program.jsonKeys.Load()
 	if keys == nil {
-		keys = t.program.makeKeys(jsonKey)
+		keys = t.program.makeKeys(jsonKey, true)
 		t.program.jsonKeys.Store(keys)
 	}
 	nodes := t.nodes[:t.nodes[index].next]

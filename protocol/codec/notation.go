@@ -8,6 +8,9 @@ type Notation struct {
 	Key func(name, typeName string) string
 	// Other appends a member that is not plain, with any key. It may be given plain ones too.
 	Other func(dst []byte, parent, member Value) []byte
+	// Braces lets AppendMembers write an object of plain members too: after its key, with { in place of the first
+	// byte of its members, and } after them.
+	Braces bool
 
 	// keys holds those of each program, by its serial number.
 	keys []*keys
@@ -33,7 +36,7 @@ func (n *Notation) AppendMembers(dst []byte, object Value) []byte {
 // AppendPlain appends one member of an object if it is plain, and reports whether it is.
 func (n *Notation) AppendPlain(dst []byte, member Value) ([]byte, bool) {
 	t := member.tree
-	dst, next := appendPlain(dst, n.keysOf(t.program), t.nodes[:member.index+1], member.index)
+	dst, next := appendPlain(dst, n.keysOf(t.program), t.nodes[:t.nodes[member.index].next], member.index)
 	return dst, next > member.index
 }
 
@@ -48,6 +51,6 @@ func (n *Notation) addKeys(p *Program) *keys {
 	if missing := p.serial + 1 - len(n.keys); missing > 0 {
 		n.keys = append(n.keys, make([]*keys, missing)...)
 	}
-	n.keys[p.serial] = p.makeKeys(n.Key)
+	n.keys[p.serial] = p.makeKeys(n.Key, n.Braces)
 	return n.keys[p.serial]
 }

@@ -28,7 +28,18 @@ const (
 // noKey is for a label that no plain member has.
 var noKey = key{op: -1}
 
-func (p *Program) makeKeys(textOf func(name, typeName string) string) *keys {
+func (o *op) isPlain() bool {
+	return o.meaning == "" && (o.kind == Int || o.kind == Bool || o.kind == Float32 || o.kind == Float64)
+}
+
+// isFlat reports whether a type is an object of plain members, such as a position.
+func (p *Program) isFlat(o *op) bool {
+	return o.meaning == "" && o.kind == Object &&
+		!slices.ContainsFunc(o.members, func(m member) bool { return !p.ops[m.op].isPlain() })
+}
+
+// makeKeys gives flat objects keys too, if they are to be written in braces.
+func (p *Program) makeKeys(textOf func(name, typeName string) string, braces bool) *keys {
 	all := make(keys, len(p.labels))
 	for i := range all {
 		all[i] = &noKey
@@ -36,8 +47,7 @@ func (p *Program) makeKeys(textOf func(name, typeName string) string) *keys {
 	for i := range p.ops {
 		for _, m := range p.ops[i].members {
 			o := &p.ops[m.op]
-			isPlain := o.meaning == "" && (o.kind == Int || o.kind == Bool || o.kind == Float32 || o.kind == Float64)
-			if !isPlain || all[m.label] != &noKey || m.label == merged {
+			if all[m.label] != &noKey || m.label == merged || !o.isPlain() && (!braces || !p.isFlat(o)) {
 				continue
 			}
 			text := textOf(p.labels[m.label].text, o.name())
@@ -75,6 +85,13 @@ func appendPlain(dst []byte, all *keys, nodes []node, first uint32) (out []byte,
 			dst = dst[:at+jsontext.PutMedium(digits, value)]
 		case k.kind == Bool:
 			dst = dst[:at+jsontext.PutBool(digits, value != 0)]
+		case k.kind == Object:
+			inner, next := appendPlain(dst[:at], all, nodes[:n.next], uint32(i+1))
+			if next < n.next {
+				return dst, uint32(i)
+			}
+			dst = jsontext.Bracket(inner, at, '{', '}')
+			i = uint(next - 1)
 		case isFinite(k.kind, n.bits):
 			dst = appendScalar(dst[:at], k.kind, n.bits)
 		default:
