@@ -34,6 +34,10 @@ func (k *keeper) keep(p *protocol.Packet) *protocol.Packet {
 	k.memory += max(p.Size-kept.largest, 0)
 	kept.largest = max(kept.largest, p.Size)
 	if isDeflated(p) {
+		// Earlier packets go on using the old room, so nothing is copied.
+		if cap(k.inflated)-len(k.inflated) < len(p.Data) {
+			k.inflated = make([]byte, 0, max(2*cap(k.inflated), len(p.Data)))
+		}
 		start := len(k.inflated)
 		k.inflated = append(k.inflated, p.Data...)
 		p.Data = k.inflated[start:]

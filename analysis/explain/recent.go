@@ -79,14 +79,16 @@ func (m *recent) endWith(r *analysis.Record, isNew bool, a *Analyzer) {
 
 // packets returns copies of the last packets, in order.
 func (m *recent) packets(decoder *protocol.Decoder) []*Packet {
-	var packets []*Packet
+	var last [lastPackets]Packet
+	count := 0
 	for i := range m.slots {
 		slot := m.slots[(m.next+i)%len(m.slots)]
 		if slot.Table != nil && len(slot.frame) == 0 {
-			packets = append(packets, new(slot))
+			last[count%lastPackets] = slot
+			count++
 		}
 		p := protocol.Packet{Context: slot.Context}
-		for rest := slices.Clone(slot.frame); len(rest) > 0; {
+		for rest := slot.frame; len(rest) > 0; count++ {
 			var ok bool
 			rest, ok = decoder.Identify(&p, rest)
 			if !ok {
@@ -96,8 +98,14 @@ func (m *recent) packets(decoder *protocol.Decoder) []*Packet {
 			slot.Def = p.Def
 			slot.Size = p.Size
 			slot.frame = p.Frame
-			packets = append(packets, new(slot))
+			last[count%lastPackets] = slot
 		}
 	}
-	return packets[max(len(packets)-lastPackets, 0):]
+	var packets []*Packet
+	for i := max(count-lastPackets, 0); i < count; i++ {
+		packet := last[i%lastPackets]
+		packet.frame = slices.Clone(packet.frame)
+		packets = append(packets, &packet)
+	}
+	return packets
 }
