@@ -1,9 +1,6 @@
 package analysis
 
 import (
-	"encoding/binary"
-	"math/bits"
-
 	"github.com/mcdump/mcdump/internal/shortframe"
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/codec"
@@ -13,9 +10,9 @@ import (
 type interest struct {
 	def                        *codec.Packet
 	header, fields, inspection audience
-	// skippable says that a packet need only be counted, provided that it fits the shape if there is one.
+	// skippable says that a packet need only be counted, provided that it fits the shape if faults are wanted.
 	skippable bool
-	shape     []int
+	shape     shape
 	// selected counts those since the worker's last turn.
 	selected Tally
 }
@@ -39,10 +36,7 @@ func (d *dispatcher) interestIn(def *codec.Packet) interest {
 	}
 	in.skippable = def != nil && in.header|in.inspection == 0
 	if in.skippable && d.faults != 0 {
-		if program, err := def.Program(); err == nil {
-			in.shape = program.Shape()
-		}
-		in.skippable = in.shape != nil
+		in.shape, in.skippable = shapeOf(def)
 	}
 	return in
 }
@@ -86,14 +80,21 @@ func (a *agenda) skipTableOf(table *codec.Table) *skipTable {
 }
 
 // skip counts the leading short frames that no analyzer needs, and returns the rest.
+// It stands apart so that its loop has the registers.
+//
+//go:noinline
 func (a *agenda) skip(c *protocol.Context, frames []byte) []byte {
 	form := shortframe.FormOf(c.Compressed)
 	byID := &a.skipTableOf(c.Table).byID
 	at, count := 0, int64(0)
+	verifies := a.dispatcher.faults != 0
 	for {
 		id, size, ok := form.At(frames, at)
+		if !ok {
+			break
+		}
 		in := byID[id]
-		if !ok || in == nil || in.shape != nil && !fits(in.shape, frames[at+form.Header+1:at+size]) {
+		if in == nil || verifies && !in.shape.fits(frames, at+form.Header+1, at+size) {
 			break
 		}
 		if a.keepsTotals {
@@ -113,21 +114,4 @@ func (a *agenda) count(in *interest, t Tally) {
 		a.counted = append(a.counted, in)
 	}
 	in.selected.Add(t)
-}
-
-// fits reports whether a packet's fields have a codec.Program's Shape.
-func fits(shape []int, fields []byte) bool {
-	at := shape[0]
-	for _, fixed := range shape[1:] {
-		// A VarInt's length is random, so it is found without a branch. Near a buffer's end, decoding decides.
-		if at+8 > cap(fields) {
-			return false
-		}
-		ends := ^binary.LittleEndian.Uint64(fields[at:at+8]) & 0x8080808080
-		if ends == 0 {
-			return false
-		}
-		at += bits.TrailingZeros64(ends)/8 + 1 + fixed
-	}
-	return at == len(fields)
 }

@@ -125,6 +125,9 @@ func (s *Session) split(dir layout.Direction, data []byte, at Stamp) int {
 }
 
 // skipRoleless passes over the short frames that have no role, as nearly all are, and returns where they end.
+// It stands apart so that its loop has the registers.
+//
+//go:noinline
 func skipRoleless(h *half, data []byte, at int) int {
 	form := shortframe.FormOf(h.Compressed)
 	table := h.table

@@ -31,5 +31,8 @@ func (f Form) At(data []byte, at int) (id uint8, size int, ok bool) {
 	}
 	word := binary.LittleEndian.Uint32(data[at : at+4 : at+4])
 	size = 1 + int(uint8(word))
-	return uint8(word>>(8*f.Header&31)) % IDs, size, word&f.zeros == 0 && size > f.Header && at+size <= len(data)
+	if word&f.zeros != 0 || size <= f.Header || at+size > len(data) {
+		return 0, 0, false
+	}
+	return uint8(word>>(8*f.Header&31)) % IDs, size, true
 }
