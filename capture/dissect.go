@@ -1,10 +1,5 @@
 package capture
 
-import (
-	"encoding/binary"
-	"net/netip"
-)
-
 // A layer is a kind of header.
 type layer uint8
 
@@ -88,21 +83,19 @@ func (d *dissector) dissect(r *record, s *Segment) bool {
 	default:
 		at, b = etherTyped(b, ethernetHeader, 12)
 	}
-	return d.descend(at, b, s)
+	return at == ipLayer && d.usualTCP(b, s) || d.descend(at, b, s)
 }
 
 // descend takes off one header after another, down to TCP's.
 func (d *dissector) descend(at layer, b []byte, s *Segment) bool {
 	for range maxLayers {
-		if at == ipLayer {
-			at, b = d.ip(b)
-		}
 		switch at {
 		case tcpLayer:
 			return d.tcp(b, s)
 		case noLayer, unsupportedLayer:
 			return false
 		case ipLayer:
+			at, b = d.ip(b)
 		default:
 			at, b = d.unwrap(at, b)
 		}
@@ -172,31 +165,4 @@ func (d *dissector) unwrap(at layer, b []byte) (layer, []byte) {
 	default:
 		return noLayer, nil
 	}
-}
-
-func (d *dissector) tcp(b []byte, s *Segment) bool {
-	// The flags are the last that is needed of the header; the rest may be cut off.
-	const throughFlags = 14
-	if len(b) < throughFlags {
-		if d.missing > 0 {
-			d.lose(loss{kind: KindSnappedHeaders}, d.last.Record)
-		}
-		return false
-	}
-	size := int(b[12]>>4) * 4
-	if size < tcpHeader || size > len(b)+d.missing {
-		return false // the receiver discards it too
-	}
-	s.Stamp = d.last
-	src, dst := d.ends()
-	s.Src = netip.AddrPortFrom(src, binary.BigEndian.Uint16(b))
-	s.Dst = netip.AddrPortFrom(dst, binary.BigEndian.Uint16(b[2:]))
-	s.Seq = binary.BigEndian.Uint32(b[4:])
-	s.Ack = binary.BigEndian.Uint32(b[8:])
-	s.Flags = Flags(b[13]) & (FIN | SYN | RST | PSH | ACK)
-	s.ZeroWindow = len(b) >= throughFlags+2 && binary.BigEndian.Uint16(b[throughFlags:]) == 0
-	start := min(size, len(b))
-	s.Payload = b[start:len(b):len(b)]
-	s.Snapped = d.missing - (size - start)
-	return true
 }

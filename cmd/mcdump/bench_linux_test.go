@@ -47,9 +47,7 @@ func benchSecret(i int) *[16]byte {
 	return &secret
 }
 
-// ticks is two million small packets to and from 40 players. loggedIn is called before play begins.
-func ticks(n *traffic.Network, protocol int32, perWrite int, encrypted bool, loggedIn func()) {
-	g := benchGame(protocol)
+func logIn(n *traffic.Network, g *traffic.Game, encrypted bool) []*traffic.Conn {
 	conns := make([]*traffic.Conn, 40)
 	for i := range conns {
 		secret := benchSecret(i)
@@ -59,10 +57,33 @@ func ticks(n *traffic.Network, protocol int32, perWrite int, encrypted bool, log
 		conns[i] = n.Dial()
 		conns[i].Login(g, 256, secret)
 	}
+	return conns
+}
+
+// ticks is two million small packets to and from 40 players. loggedIn is called before play begins.
+func ticks(n *traffic.Network, protocol int32, encrypted bool, loggedIn func()) {
+	const mostInWrite = 100
+	g := benchGame(protocol)
+	conns := logIn(n, g, encrypted)
 	loggedIn()
-	for range scaled(2_000_000 * 2 / (perWrite + 3) / len(conns)) {
+	for range scaled(2_000_000 * 2 / (mostInWrite + 3) / len(conns)) {
 		for _, conn := range conns {
-			conn.Tick(g, perWrite)
+			conn.Tick(g, mostInWrite)
+		}
+	}
+}
+
+// unbatched is the packets of ticks with a segment for each, and to another player each time.
+func unbatched(n *traffic.Network) {
+	g := benchGame(769)
+	conns := logIn(n, g, false)
+	for round := range scaled(2_000_000 / len(conns)) {
+		dir := layout.Clientbound
+		if round%52 == 0 {
+			dir = layout.Serverbound
+		}
+		for _, conn := range conns {
+			conn.Send(g.Play(dir, 1)...)
 		}
 	}
 }
@@ -96,12 +117,12 @@ func strangers(n *traffic.Network, conns, bytesEach int) {
 // workloads make the benchmarks' captures.
 var workloads = map[string]func(*traffic.Network){
 	"small":     func(n *traffic.Network) { n.Dial().Login(benchGame(769), 256, nil) },
-	"1.8":       func(n *traffic.Network) { ticks(n, 47, 100, false, func() {}) },
-	"1.20":      func(n *traffic.Network) { ticks(n, 763, 100, false, func() {}) },
-	"1.21":      func(n *traffic.Network) { ticks(n, 769, 100, false, func() {}) },
-	"26.4":      func(n *traffic.Network) { ticks(n, 778, 100, false, func() {}) },
-	"encrypted": func(n *traffic.Network) { ticks(n, 769, 100, true, func() {}) },
-	"unbatched": func(n *traffic.Network) { ticks(n, 769, 1, false, func() {}) },
+	"1.8":       func(n *traffic.Network) { ticks(n, 47, false, func() {}) },
+	"1.20":      func(n *traffic.Network) { ticks(n, 763, false, func() {}) },
+	"1.21":      func(n *traffic.Network) { ticks(n, 769, false, func() {}) },
+	"26.4":      func(n *traffic.Network) { ticks(n, 778, false, func() {}) },
+	"encrypted": func(n *traffic.Network) { ticks(n, 769, true, func() {}) },
+	"unbatched": unbatched,
 	"late": func(n *traffic.Network) {
 		emit, started := n.Emit, false
 		n.Emit = func(s *capture.Segment) error {
@@ -110,7 +131,7 @@ var workloads = map[string]func(*traffic.Network){
 			}
 			return emit(s)
 		}
-		ticks(n, 769, 100, false, func() { started = true })
+		ticks(n, 769, false, func() { started = true })
 	},
 	"lossy": func(n *traffic.Network) {
 		emit := n.Emit
@@ -122,7 +143,7 @@ var workloads = map[string]func(*traffic.Network){
 			}
 			return emit(s)
 		}
-		ticks(n, 769, 100, false, func() { loss = 0.01 })
+		ticks(n, 769, false, func() { loss = 0.01 })
 	},
 	"logins": func(n *traffic.Network) {
 		g := benchGame(769)
