@@ -23,8 +23,9 @@ type reader struct {
 	// uncommitted is the size of the packets since the last commit. Past batchWeight another is due, even in the
 	// middle of a batch: one segment can hold packets that inflate to hundreds of megabytes.
 	uncommitted, batchWeight int
-	turn                     waiter
-	failure                  *failure
+	// turn, unless nil, is closed when the batch before has been committed.
+	turn    chan struct{}
+	failure *failure
 
 	decoder  protocol.Decoder
 	verifier verifier
@@ -53,6 +54,12 @@ func (q *sequencer) newReader(worker Worker) *reader {
 
 // submit passes on a batch's records and commits them. It returns the batch, and whether the run is to go on.
 func (r *reader) submit(b *batch) (*batch, bool) {
+	more := r.readEvents(b)
+	return b, r.takeTurn(b) && more
+}
+
+// readEvents is submit without the last commit.
+func (r *reader) readEvents(b *batch) bool {
 	r.record.subject = nil
 	more := true
 	for i := 0; i < len(b.events) && more; i++ {
@@ -67,7 +74,7 @@ func (r *reader) submit(b *batch) (*batch, bool) {
 			more = r.readFrames(b, i)
 		}
 	}
-	return b, r.takeTurn(b) && more
+	return more
 }
 
 // readOther reads an event that has no frames.
@@ -219,7 +226,9 @@ func (r *reader) countError(record *Record) {
 // takeTurn waits until the batches before are done, and commits. It reports whether the run is to go on.
 func (r *reader) takeTurn(b *batch) bool {
 	r.uncommitted = 0
-	r.turn.await()
+	if r.turn != nil {
+		<-r.turn
+	}
 	if r.worker != nil && r.failure.get() == nil {
 		r.failure.set(r.worker.Commit())
 	}
