@@ -13,8 +13,10 @@ const lastPackets, keptFrame = 4, 2 << 10
 
 // recent remembers the last packets of one direction. It copies whole bursts, and splits them only for a report.
 type recent struct {
-	// In each slot, frame holds up to keptFrame bytes of frames. If it is empty, the slot is one larger packet.
 	slots []Packet
+	// frames holds up to keptFrame bytes for each slot. If it is empty, the slot is one larger packet.
+	// It is apart so that adding only writes to a slot, which may be in another core's cache.
+	frames [][]byte
 	// next is the oldest slot, once all are in use.
 	next int
 }
@@ -40,17 +42,18 @@ func (m *recent) add(r *analysis.Record, frames []byte, a *Analyzer) {
 func (m *recent) addSlot(r *analysis.Record, frames []byte, a *Analyzer) {
 	if len(m.slots) < lastPackets {
 		m.slots = append(m.slots, Packet{})
+		m.frames = append(m.frames, nil)
 	}
-	slot := &m.slots[m.next]
+	slot, kept := &m.slots[m.next], &m.frames[m.next]
 	m.next = (m.next + 1) % lastPackets
 	a.order++
 	slot.Stamp = r.Stamp
 	slot.Elapsed = r.Elapsed
 	slot.order = a.order
 	slot.Context = r.Packet.Context
-	slot.frame = slot.frame[:0]
+	*kept = (*kept)[:0]
 	if len(frames) <= keptFrame {
-		slot.frame = append(slot.frame, frames...)
+		*kept = append(*kept, frames...)
 		return
 	}
 	p := protocol.Packet{Context: slot.Context}
@@ -70,7 +73,7 @@ func (m *recent) endWith(r *analysis.Record, isNew bool, a *Analyzer) {
 		}
 		for i := range m.slots {
 			if slot := &m.slots[i]; slot.Stamp == r.Stamp && slot.Table == r.Packet.Table {
-				*slot = Packet{}
+				*slot, m.frames[i] = Packet{}, nil
 			}
 		}
 	}
@@ -82,13 +85,14 @@ func (m *recent) packets(decoder *protocol.Decoder) []*Packet {
 	var last [lastPackets]Packet
 	count := 0
 	for i := range m.slots {
-		slot := m.slots[(m.next+i)%len(m.slots)]
-		if slot.Table != nil && len(slot.frame) == 0 {
+		place := (m.next + i) % len(m.slots)
+		slot, frames := m.slots[place], m.frames[place]
+		if slot.Table != nil && len(frames) == 0 {
 			last[count%lastPackets] = slot
 			count++
 		}
 		p := protocol.Packet{Context: slot.Context}
-		for rest := slot.frame; len(rest) > 0; count++ {
+		for rest := frames; len(rest) > 0; count++ {
 			var ok bool
 			rest, ok = decoder.Identify(&p, rest)
 			if !ok {
