@@ -9,8 +9,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	_ "github.com/mcdump/mcdump/cmd/mcdump/internal/startup"
 )
 
 // The exit statuses other than success.
@@ -23,6 +21,7 @@ const (
 var errFindings = errors.New("findings")
 
 func main() {
+	tuneRuntime()
 	// A closed pipe then shows as an error, so that files are closed whole on the way out.
 	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(run())

@@ -207,8 +207,9 @@ func BenchmarkEveryPlayTable(b *testing.B) {
 }
 
 func TestAReplacedPacketKeepsItsBuiltinMarks(t *testing.T) {
-	s := freshBuiltin()
-	s.index("test.layout", "define !a(WORD)\nchange packet play serverbound chat { mark message !a(old), mark b !a(old) }")
+	s := newSet()
+	s.index(builtinFiles()...)
+	s.index(source{text: "define !a(WORD)\nchange packet play serverbound chat { mark message !a(old), mark b !a(old) }"})
 	s.parse(&source{text: "packet play serverbound chat { message string[u8], b !a(new) u8 }"})
 	v := s.Version(47)
 	fields := v.Layout(v.Packet(Play, Serverbound, "chat")).Fields

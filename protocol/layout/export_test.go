@@ -3,6 +3,6 @@ package layout
 // Uncorrected returns the generated layouts alone.
 func Uncorrected() *Set {
 	s := newSet()
-	s.index("generated.layout", generatedText)
+	s.index(versionFiles()[0])
 	return s
 }

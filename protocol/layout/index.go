@@ -1,20 +1,27 @@
 package layout
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
 
-// An index finds built-in statements by their key. Every run makes one, and most use few of them, so it holds only
-// where each stands.
+// An index finds built-in statements by their key. A run uses few of them, so it holds only where each stands.
 type index struct {
 	scopes []scope
-	// entries[0] ends each chain. A chain runs from the latest entry back.
-	entries []entry
-	chains  [1024]uint16
+	// table holds the number of each chain's first entry, and then the entries. Entry 0 ends each chain, which runs
+	// from the latest back.
+	table []byte
+	// taken has a bit for each entry.
+	taken [maxEntries / 64]uint64
 }
+
+const (
+	chains, maxEntries    = 1024, 1 << 13
+	chainsSize, entrySize = 2 * chains, 16
+)
 
 // A scope is a stretch of a built-in file whose statements have the same versions and format.
 type scope struct {
@@ -23,43 +30,54 @@ type scope struct {
 	format     uint8
 }
 
+// An entry without a key begins a scope: at the start of a file if its line is 0. Its scope is then that file's number.
 type entry struct {
 	// start is the statement's place in its scope's text, and its key here lies from keyStart to keyEnd in that.
-	start            uint32
-	order            int32
-	line, scope      uint16
-	next             uint16
-	keyStart, keyEnd uint8
+	start, order      uint32
+	line, scope, next uint16
+	keyStart, keyEnd  uint8
 }
 
-func (x *index) key(e *entry) string { return x.scopes[e.scope].text[e.start:][e.keyStart:e.keyEnd] }
+var little = binary.LittleEndian
 
-func (x *index) chain(key string) *uint16 {
-	return &x.chains[xxhash.Sum64String(key)%uint64(len(x.chains))]
+func (x *index) entry(number uint16) entry {
+	b := x.table[chainsSize+entrySize*int(number):][:entrySize]
+	return entry{
+		little.Uint32(b), little.Uint32(b[4:]), little.Uint16(b[8:]), little.Uint16(b[10:]), little.Uint16(b[12:]),
+		b[14], b[15],
+	}
 }
+
+func (x *index) entries() int { return (len(x.table) - chainsSize) / entrySize }
 
 func (x *index) add(e entry) {
-	first := x.chain(x.key(&e))
-	e.next = *first
-	*first = uint16(len(x.entries))
-	x.entries = append(x.entries, e)
+	first := x.chain(x.key(e))
+	next := little.Uint16(first)
+	little.PutUint16(first, uint16(x.entries()))
+	b := little.AppendUint32(little.AppendUint32(x.table, e.start), e.order)
+	b = little.AppendUint16(little.AppendUint16(b, e.line), e.scope)
+	x.table = append(little.AppendUint16(b, next), e.keyStart, e.keyEnd)
 }
 
-// take removes the statements of a key, and returns them in order, unparsed.
-func (x *index) take(key string) (taken []*statement) {
-	for link := x.chain(key); *link != 0; {
-		e := &x.entries[*link]
-		if x.key(e) != key {
-			link = &e.next
-			continue
+func (x *index) key(e entry) string {
+	if e.keyEnd == 0 {
+		return ""
+	}
+	return x.scopes[e.scope].text[e.start:][e.keyStart:e.keyEnd]
+}
+
+func (x *index) chain(key string) []byte { return x.table[xxhash.Sum64String(key)%chains*2:] }
+
+// take returns the entries of a key that have not been taken, in order.
+func (x *index) take(key string) (taken []entry) {
+	var e entry
+	for number := little.Uint16(x.chain(key)); number != 0; number = e.next {
+		e = x.entry(number)
+		word, bit := &x.taken[number/64], uint64(1)<<(number%64)
+		if *word&bit == 0 && int(e.keyEnd-e.keyStart) == len(key) && x.key(e) == key {
+			*word |= bit
+			taken = append(taken, e)
 		}
-		*link = e.next
-		in := &x.scopes[e.scope]
-		text := in.text[e.start:]
-		taken = append(taken, &statement{
-			place: place{in.file, int(e.line)}, order: int(e.order), key: keyOf(text), spans: in.spans, format: in.format,
-			unread: text,
-		})
 	}
 	slices.Reverse(taken)
 	return taken
@@ -67,59 +85,82 @@ func (x *index) take(key string) (taken []*statement) {
 
 // about returns the statements of a key, in order. The Set must be locked, or still loading.
 func (s *Set) about(key string) []*statement {
-	if taken := s.waiting.take(key); taken != nil {
-		s.statements[key] = append(s.statements[key], taken...)
+	taken := s.waiting.take(key)
+	if taken == nil {
+		return s.statements[key]
 	}
-	return s.statements[key]
+	all := slices.Grow(s.statements[key], len(taken))
+	for _, e := range taken {
+		in := &s.waiting.scopes[e.scope]
+		text := in.text[e.start:]
+		all = append(all, &statement{
+			place: place{in.file, int(e.line)}, order: int(e.order), key: keyOf(text), spans: in.spans, format: in.format,
+			unread: text,
+		})
+	}
+	s.statements[key] = all
+	return all
 }
 
 // all returns every statement, by key, on the terms of about.
 func (s *Set) all() map[string][]*statement {
-	for i := 1; i < len(s.waiting.entries); i++ {
-		s.about(s.waiting.key(&s.waiting.entries[i]))
+	x := &s.waiting
+	for number := range x.entries() {
+		if key := x.key(x.entry(uint16(number))); key != "" {
+			s.about(key)
+		}
 	}
 	return s.statements
 }
 
-func (s *Set) indexAll(files []source) {
-	for _, f := range files {
-		s.index(f.file, f.text)
+// index notes the statements of built-in files. Each begins a line, and no other line begins with a letter.
+func (s *Set) index(files ...source) {
+	x := &s.waiting
+	x.table = slices.Grow(x.table, len(storedIndex))
+	for i := range files {
+		f := &files[i]
+		e := entry{order: uint32(s.count), scope: uint16(i)}
+		x.add(e)
+		s.beginScope(f, e)
+		for line := range strings.Lines(f.text) {
+			e.line++
+			e.order = uint32(s.count)
+			switch {
+			case line[0] < 'a' || line[0] > 'z':
+			case line[0] == 'v', strings.HasPrefix(line, "in "), strings.HasPrefix(line, "format "):
+				x.add(e)
+				s.beginScope(f, e)
+			default:
+				s.count++
+				x.addLine(entry{start: e.start, order: e.order + 1, line: e.line, scope: uint16(len(x.scopes) - 1)}, line)
+			}
+			e.start += uint32(len(line))
+		}
 	}
 }
 
-// index notes a built-in text's statements. Each begins a line, and no other line begins with a letter.
-func (s *Set) index(file, text string) {
+// beginScope follows an entry without a key.
+func (s *Set) beginScope(f *source, e entry) {
 	x := &s.waiting
-	if x.entries == nil {
-		x.entries = make([]entry, 1, 4096)
-	}
-	in := scope{file: file, text: text, format: 1}
-	x.scopes = append(x.scopes, in)
-	start := 0
-	for number := 1; start < len(text); number++ {
-		line, _, _ := strings.Cut(text[start:], "\n")
-		switch {
-		case line == "" || line[0] < 'a' || line[0] > 'z':
-		case strings.HasPrefix(line, "format "):
-			in.format = line[len("format ")] - '0'
-			x.scopes = append(x.scopes, in)
-		case line[0] == 'v', strings.HasPrefix(line, "in "):
-			p := parser{place: place{file, number}, rest: text[start:]}
-			p.next()
+	s.count = int(e.order)
+	in := scope{file: f.file, text: f.text, format: 1}
+	if e.line > 0 {
+		in = x.scopes[len(x.scopes)-1]
+		p := parser{place: place{f.file, int(e.line)}, rest: f.text[e.start:]}
+		p.next()
+		if p.accept("format") {
+			in.format = p.tok[0] - '0'
+		} else {
 			s.readScope(&p, &in.spans)
-			x.scopes = append(x.scopes, in)
-		default:
-			s.count++
-			e := entry{start: uint32(start), order: int32(s.count), line: uint16(number), scope: uint16(len(x.scopes) - 1)}
-			x.addLine(e, line)
 		}
-		start += len(line) + 1
 	}
+	x.scopes = append(x.scopes, in)
 }
 
 // addLine notes a statement under its key. A "mark" goes under its table if it has a role, and under its packet if
 // it has marks.
 func (x *index) addLine(e entry, line string) {
+	line = strings.TrimSuffix(line, "\n")
 	if strings.HasPrefix(line, "change ") {
 		e.keyStart = uint8(len("change "))
 	}

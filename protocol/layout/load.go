@@ -161,13 +161,13 @@ func load(sources []*source) (*Set, error) {
 func loadInto(s *Set, sources []*source) (_ *Set, err error) {
 	defer catch(&err)
 	s.sources, s.places = sources, map[*Type]place{}
-	s.indexAll(versionFiles())
+	s.index(versionFiles()...)
 	for _, f := range sources {
 		if f.isJSON() {
 			s.addProtocolJSON(s.versionFor(f), f.file, f.text)
 		}
 	}
-	s.indexAll(annotationFiles())
+	s.index(annotationFiles()...)
 	s.builtins = s.count
 	for _, f := range sources {
 		if !f.isJSON() {

@@ -102,13 +102,6 @@ type Set struct {
 
 var builtin = sync.OnceValue(freshBuiltin)
 
-func freshBuiltin() *Set {
-	s := newSet()
-	s.indexAll(versionFiles())
-	s.indexAll(annotationFiles())
-	return s
-}
-
 // Builtin returns the layouts that ship with mcdump.
 func Builtin() *Set { return builtin() }
 
@@ -117,6 +110,7 @@ func newSet() *Set {
 		versions:   make(map[int32]*Version, 64),
 		named:      make(map[string][]*Version, 128),
 		statements: map[string][]*statement{},
+		waiting:    index{table: make([]byte, chainsSize+entrySize)},
 	}
 }
 

@@ -1,30 +1,23 @@
-// Package startup readies the process for a short run. Importing it is all that is needed.
-//
-// It is a package of its own so that it is initialised before the large libraries, whose setting up then hides the
-// indexing of the layouts.
-package startup
+package main
 
 import (
 	"os"
 	"runtime"
 	"runtime/debug"
-
-	"github.com/mcdump/mcdump/protocol/layout"
 )
 
 // softMemoryLimit is above what the limits on connections and buffers allow to be in use. Near it the
 // collector works harder, where it would otherwise let the heap double.
 const softMemoryLimit = 256 << 20
 
-func init() {
-	// These stop all goroutines, so they come first.
+// tuneRuntime sets Go's runtime up for a run that may be very short.
+func tuneRuntime() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	if os.Getenv("GOGC") == "" {
 		postponeFirstCollection()
 	}
-	go layout.Builtin()
 	growStack(false)
 }
 
