@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	_ "github.com/mcdump/mcdump/internal/bigstack"
 )
 
 // The exit statuses other than success.

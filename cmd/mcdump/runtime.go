@@ -18,7 +18,6 @@ func tuneRuntime() {
 	if os.Getenv("GOGC") == "" {
 		postponeFirstCollection()
 	}
-	growStack(false)
 }
 
 // postponeFirstCollection lets the heap reach 24 MB, not 4, before it is first collected. What a short run
@@ -26,15 +25,4 @@ func tuneRuntime() {
 func postponeFirstCollection() {
 	usual := debug.SetGCPercent(600)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-}
-
-// growStack has a large frame, which it never touches. A stack that grows later, when it is deep, is copied
-// several times, and that pages in the tables of every function on it.
-//
-//go:noinline
-func growStack(never bool) {
-	if never {
-		var frame [40 << 10]byte
-		runtime.KeepAlive(&frame)
-	}
 }
