@@ -12,7 +12,7 @@ const (
 	// MaxRecordSize bounds one record's JSON. It has room for a packet of 64 MiB in hex.
 	MaxRecordSize = 160 << 20
 
-	chunkSize = 128 << 10
+	chunkSize = 512 << 10
 )
 
 // A chunk is whole records, which one worker parses.
