@@ -18,7 +18,7 @@ type rule struct {
 	state, dir, name, change, field string
 }
 
-// ReadIgnore reads files whose form docs/diff.md gives, and returns their lines too.
+// ReadIgnore reads files whose form docs/versions.md gives, and returns their lines too.
 func ReadIgnore(paths []string) (Ignore, ignore.List, error) {
 	var g Ignore
 	lines, err := ignore.Read(paths, func(words []string) error {
