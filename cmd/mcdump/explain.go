@@ -29,7 +29,7 @@ func newExplainCommand() *cobra.Command {
 the likeliest cause, and gives who closed it and when, the disconnect message, where
 each bad packet fails, and the last packets each way. With -i it reports as they happen.`,
 		Example: `  mcdump explain kick.pcap
-  mcdump explain --player Steve --keylog keys.txt --format json kick.pcap
+  mcdump explain --player Steve --keylog keys.log --format json kick.pcap
   sudo mcdump explain -i any --host 203.0.113.7
   sudo mcdump explain -i any --port 25565 --save incidents`,
 		Args: c.input.checkArgs,

@@ -36,8 +36,8 @@ other free text are masked. Keys, cookies, and bytes that cannot be inspected ar
 set to zero. Other traffic is dropped. Coordinates and the world are kept.
 
 A name that ends in .mcpr gets a ReplayMod recording of one connection.`,
-		Example: `  mcdump export --keylog keys.txt --player Steve game.pcap -w report.pcapng
-  mcdump export --keep-private --keylog keys.txt game.pcap -w decrypted.pcapng
+		Example: `  mcdump export --keylog keys.log --player Steve game.pcap -w report.pcapng
+  mcdump export --keep-private --keylog keys.log game.pcap -w decrypted.pcapng
   mcdump export --keep-private --player Steve game.pcap -w game.mcpr`,
 		Args: needFiles,
 		RunE: func(_ *cobra.Command, paths []string) error { return f.run(paths) },

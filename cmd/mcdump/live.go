@@ -25,7 +25,7 @@ Without -i, it takes the first interface that -D lists.`,
   sudo mcdump live -i any --port 25565
   sudo mcdump live -i eth0 --host 203.0.113.7 --duration 5m -w player.pcapng
   sudo mcdump live -i any --port 25565 -w game.pcapng -C 100 -W 20 >/dev/null
-  sudo mcdump live -i lo --keylog keys.txt --format json | jq .name`,
+  sudo mcdump live -i lo --keylog keys.log --format json | jq .name`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				return fmt.Errorf("unexpected %q: name an interface with -i, and narrow the capture with --port and --host",

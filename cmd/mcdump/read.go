@@ -11,7 +11,7 @@ func newReadCommand() *cobra.Command {
 		Long: `Decode the packets in pcap or pcapng files (also under gzip or zstd), or in a
 ReplayMod recording. Several files are one capture, and - is standard input.`,
 		Example: `  mcdump read game.pcap
-  mcdump read --keylog keys.txt --format json game-*.pcap | jq .name
+  mcdump read --keylog keys.log --format json game-*.pcap | jq .name
   mcdump read --player Steve --packet 'chat*' game.pcap
   ssh host tcpdump -U -w - port 25565 | mcdump read -`,
 		Args: needFiles,

@@ -23,7 +23,7 @@ func newViewCommand() *cobra.Command {
 		Long: `Browse capture files, or an interface's traffic, in three panes: the packets, the
 selected packet's tree, and its bytes. Press ? for the keys, and q to quit.`,
 		Example: `  mcdump view game.pcap
-  mcdump view --keylog keys.txt -Y 'player == "Steve"' game.pcap
+  mcdump view --keylog keys.log -Y 'player == "Steve"' game.pcap
   sudo mcdump view -i eth0 --port 25565`,
 		Args: c.input.checkArgs,
 		RunE: c.run,
