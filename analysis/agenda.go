@@ -44,9 +44,9 @@ type item struct {
 	// index is a packet's place in its burst. It is -1 for the item of the burst itself, which comes first.
 	index int32
 	// extra, unless 0, is one more than an index into extras.
-	extra    int32
-	to       audience
-	selected bool
+	extra                 int32
+	to                    audience
+	selected, needsFields bool
 }
 
 // An extra is what few packets have.
@@ -129,6 +129,7 @@ func (a *agenda) addPacket(r *Record, in *interest, kept *protocol.Packet, event
 	it.start, it.end = int32(end-len(p.Frame)), int32(end)
 	it.to, it.extra = to, extra
 	it.kept = kept
+	it.needsFields = in.fields != 0
 	it.selected = r.Selected
 }
 
@@ -219,6 +220,9 @@ func (a *agenda) deliverPacket(it *item, frame []byte) error {
 		p.Def = it.def
 		p.Size = int(it.size)
 		p.Frame = frame
+		if it.needsFields {
+			r.Decode()
+		}
 	}
 	r.Index = int(it.index)
 	r.Selected = it.selected

@@ -24,9 +24,17 @@ type batch struct {
 	epoch  int64
 }
 
-// The weights of a full batch. A worker's output should stay within its core's cache. Analyzers have none, and with
-// each batch their state moves to another core.
-const workersWeight, analyzersWeight = 768 << 10, 1536 << 10
+// weightOfByte is about how many bytes of output a byte of a frame makes.
+const weightOfByte = 8
+
+// fullWeight returns the weight of a full batch. A worker's output should stay within its core's cache. Analyzers have
+// none, and gain from larger batches, since their state moves to another core with each. Many cores share a bound.
+func fullWeight(cores int, hasWorkers bool) int {
+	if hasWorkers || cores == 1 {
+		return min(768<<10, 4<<20/cores)
+	}
+	return 6 << 20 / cores
+}
 
 // An event is small and has no pointers, since a capture may have one for each packet, and another core reads it.
 type event struct {
@@ -63,6 +71,9 @@ type detail struct {
 	ending   Ending
 	stranger Stranger
 }
+
+// newBatch has room for the frames of most batches of a weight, since growing by steps touches five times the memory.
+func newBatch(weight int) *batch { return &batch{bytes: make([]byte, 0, weight/weightOfByte+64<<10)} }
 
 func (b *batch) reset() {
 	clear(b.subjects) // which addSubject relies on
@@ -105,7 +116,7 @@ func (b *batch) addEvent(kind RecordType, at capture.Stamp, subject uint32, star
 }
 
 func (b *batch) addFrames(at capture.Stamp, subject uint32, frames []byte, inflated int) {
-	b.weight += 8*len(frames) + inflated + 128
+	b.weight += weightOfByte*len(frames) + inflated + 128
 	b.addEvent(PacketRecord, at, subject, len(b.bytes), len(b.bytes)+len(frames))
 	b.bytes = append(b.bytes, frames...)
 }

@@ -32,11 +32,11 @@ type committer struct {
 	returned sync.Cond
 }
 
-func newCommitter(desks int) *committer {
+func newCommitter(desks, batchWeight int) *committer {
 	c := new(committer)
 	c.returned.L = &c.mu
 	for range desks {
-		c.idle = append(c.idle, &desk{batch: new(batch)})
+		c.idle = append(c.idle, &desk{batch: newBatch(batchWeight)})
 	}
 	return c
 }

@@ -22,7 +22,7 @@ type crew struct {
 
 // startCrew is for a sequencer that has filled its first batch.
 func startCrew(size int, first *reader, newReader func() *reader) *crew {
-	c := &crew{committer: newCommitter(2*size - 1), newReader: newReader}
+	c := &crew{committer: newCommitter(2*size-1, first.batchWeight), newReader: newReader}
 	c.empty, c.filled = make(chan *batch, size), make(chan *batch, 1)
 	c.filling.Lock()
 	for range size - 1 {

@@ -13,6 +13,8 @@ type interest struct {
 	// skippable says that a packet need only be counted, provided that it fits the shape if faults are wanted.
 	skippable bool
 	shape     shape
+	// keeps says that the worker keeps the fields for the analyzers. Mere numbers are as soon decoded in their turn.
+	keeps bool
 	// selected counts those since the worker's last turn.
 	selected Tally
 }
@@ -34,10 +36,12 @@ func (d *dispatcher) interestIn(def *codec.Packet) interest {
 			in.inspection |= 1 << i
 		}
 	}
-	in.skippable = def != nil && in.header|in.inspection == 0
-	if in.skippable && d.faults != 0 {
-		in.shape, in.skippable = shapeOf(def)
+	var hasShape bool
+	if def != nil && (d.faults != 0 || in.fields != 0) {
+		in.shape, hasShape = shapeOf(def)
 	}
+	in.skippable = def != nil && in.header|in.inspection == 0 && (hasShape || d.faults == 0)
+	in.keeps = in.fields != 0 && !hasShape
 	return in
 }
 

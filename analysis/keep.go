@@ -5,17 +5,14 @@ import (
 	"github.com/mcdump/mcdump/protocol/wire"
 )
 
-// maxKeptMemory bounds the packets whose memory a keeper holds on to for reuse.
-const maxKeptMemory = 2 << 20
-
 // A keeper decodes packets for the analyzers, each with a decoder of its own, so that they last until their turn.
 type keeper struct {
 	kept []*keptPacket
 	used int
 	// inflated holds the data of those that were deflated.
 	inflated []byte
-	// memory sums the largest packet that each decoder has read.
-	memory int
+	// memory sums the largest packet that each decoder has read. Beyond maxMemory, none is used again.
+	memory, maxMemory int
 }
 
 type keptPacket struct {
@@ -58,7 +55,7 @@ func isDeflated(p *protocol.Packet) bool {
 func (k *keeper) reset() {
 	k.used = 0
 	k.inflated = k.inflated[:0]
-	if k.memory > maxKeptMemory {
-		*k = keeper{}
+	if k.memory > k.maxMemory {
+		*k = keeper{maxMemory: k.maxMemory}
 	}
 }

@@ -45,6 +45,7 @@ func (q *sequencer) newReader(worker Worker) *reader {
 	}
 	if q.dispatcher != nil {
 		r.agenda = newAgenda(q.dispatcher, options)
+		r.agenda.keeper.maxMemory = 4 * q.batchWeight
 		r.verifyAll = q.dispatcher.faults != 0
 	}
 	r.decoder.Lazy = (options.Lazy || r.selector != nil) && !r.verifyAll
@@ -153,7 +154,7 @@ func (r *reader) readBurst(b *batch, event int, frames []byte) (rest []byte, mor
 			if skips {
 				r.agenda.noteSkippable(packet, in)
 			}
-			if in.fields != 0 {
+			if in.keeps {
 				kept = r.keep(packet)
 			}
 		}

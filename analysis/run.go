@@ -39,7 +39,7 @@ func (f *failure) get() error {
 
 func newSequencer(options Options) (*sequencer, error) {
 	options.Config = options.OrBuiltin()
-	q := &sequencer{options: &options, batch: new(batch), batchWeight: workersWeight}
+	q := &sequencer{options: &options, batch: new(batch), batchWeight: fullWeight(1, true)}
 	q.summary.Findings = map[finding.Kind]int{}
 	if len(options.Analyzers) == 0 {
 		return q, nil
@@ -88,9 +88,11 @@ func Run(input Input, options Options, newWorker func() Worker) (Summary, error)
 	if err != nil {
 		return Summary{}, err
 	}
-	if newWorker == nil {
-		q.batchWeight = analyzersWeight
+	cores := min(runtime.GOMAXPROCS(0), maxCores)
+	if options.Limit > 0 {
+		cores = 1
 	}
+	q.batchWeight = fullWeight(cores, newWorker != nil)
 	var readers []*reader
 	newReader := func() *reader {
 		var worker Worker
@@ -100,7 +102,7 @@ func Run(input Input, options Options, newWorker func() Worker) (Summary, error)
 		readers = append(readers, q.newReader(worker))
 		return readers[len(readers)-1]
 	}
-	if cores := min(runtime.GOMAXPROCS(0), maxCores); cores == 1 || options.Limit > 0 {
+	if cores == 1 {
 		err = q.runAlone(input, newReader())
 	} else {
 		err = q.runShared(input, newReader, cores)

@@ -50,7 +50,7 @@ func (w *writer) Add(r *analysis.Record) {
 }
 
 func (w *writer) grow() {
-	for _, size := range [...]int{firstOutput, usualOutput, keptOutput} {
+	for _, size := range [...]int{firstOutput, usualOutput, 2 * usualOutput, keptOutput} {
 		w.growAt = size * 3 / 4
 		if len(w.text) < w.growAt {
 			w.text = append(make([]byte, 0, size), w.text...)

@@ -24,5 +24,6 @@ func tuneRuntime() {
 // allocates is mostly layouts, which stay in use.
 func postponeFirstCollection() {
 	usual := debug.SetGCPercent(600)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	// A cleanup would run only when all has been swept, which on busy cores is just before the second collection.
+	runtime.SetFinalizer(new([32]byte), func(*[32]byte) { debug.SetGCPercent(usual) })
 }
