@@ -36,7 +36,7 @@ func fullWeight(cores int, hasWorkers bool) int {
 	return 6 << 20 / cores
 }
 
-// An event is small and has no pointers, since a capture may have one for each packet, and another core reads it.
+// An event is small and has no pointers, since a capture may have one for each packet.
 type event struct {
 	at capture.Stamp
 	// start and end are the frames' place in bytes, or start is an index into segments or details.

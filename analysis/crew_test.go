@@ -87,16 +87,16 @@ func TestAnyNumberOfCoresGivesTheSameRecords(t *testing.T) {
 			runtime.GOMAXPROCS(cores)
 			var got []string
 			commits := 0
-			commit := func(lines []string) error {
+			worker := lister{commit: func(lines []string) error {
 				got = append(got, lines...)
 				commits++
 				if commits%64 == 3 {
-					time.Sleep(2 * time.Millisecond) // so that the others stop polling
+					time.Sleep(2 * time.Millisecond) // so that the others run out of desks
 				}
 				return nil
-			}
+			}}
 			input := analysis.FromCapture(&pausingSource{Source: tape.Source(), every: every})
-			_, err := analysis.Run(input, analysis.Options{}, func() analysis.Worker { return &lister{commit: commit} })
+			_, err := analysis.Run(input, analysis.Options{}, func() analysis.Worker { return new(worker) })
 			if err != nil || commits < 4 || len(want) < 30_000 || !slices.Equal(got, want) {
 				t.Errorf("%d cores, %d commits: %d records differ from the %d wanted; %v", cores, commits, len(got), len(want), err)
 			}

@@ -38,9 +38,9 @@ type writer struct {
 	headed *bool
 }
 
-// The room for a worker's text grows in long steps, since append's small ones would touch several times as much
-// memory. Most batches fit in the second.
-const firstOutput, usualOutput = 64 << 10, 2 << 20
+// outputSizes are the steps in which a worker's room for text grows, since append's small ones would touch several
+// times as much memory. Most batches fit in the second.
+var outputSizes = [...]int{64 << 10, 2 << 20, 5 << 20, keptOutput}
 
 func (w *writer) Add(r *analysis.Record) {
 	if len(w.text) >= w.growAt {
@@ -50,8 +50,8 @@ func (w *writer) Add(r *analysis.Record) {
 }
 
 func (w *writer) grow() {
-	for _, size := range [...]int{firstOutput, usualOutput, 2 * usualOutput, keptOutput} {
-		w.growAt = size * 3 / 4
+	for _, size := range outputSizes {
+		w.growAt = size - size/8
 		if len(w.text) < w.growAt {
 			w.text = append(make([]byte, 0, size), w.text...)
 			return
