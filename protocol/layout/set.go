@@ -214,13 +214,17 @@ func (s *Set) Versions() []*Version {
 // Version returns the version with a protocol number, or nil.
 func (s *Set) Version(protocol int32) *Version { return s.versions[protocol] }
 
-// covers tells whether a statement's own range holds a protocol number.
+// covers tells whether a statement's own range holds a protocol number. If so, its head has been read.
 func (s *Set) covers(st *statement, protocol int32) bool {
-	st.readHead()
-	return len(st.spans) == 0 || slices.ContainsFunc(st.spans, func(sp span) bool {
+	st.readSpans()
+	holds := len(st.spans) == 0 || slices.ContainsFunc(st.spans, func(sp span) bool {
 		first, last := s.bounds(st.place, sp, st.order)
 		return first <= protocol && protocol <= last
 	})
+	if holds {
+		st.readHead()
+	}
+	return holds
 }
 
 func (s *Set) bounds(at place, sp span, order int) (first, last int32) {

@@ -29,8 +29,8 @@ type statement struct {
 	order int    // among all the statements and versions of its Set
 	key   string // the subject, spelled as in the built-in files: "type Slot", "ids play clientbound"
 	spans []span // none means every version
-	// written marks a statement of a user's file.
-	written bool
+	// written marks a statement of a user's file, and hasSpans one whose spans were read before its head.
+	written, hasSpans bool
 	// format is that of its file. In a built-in file it is the one in which the statement came.
 	format uint8
 	// unread is the text still to be parsed: all of it while head is nil, and then the body.
@@ -244,6 +244,23 @@ func (p *parser) officialNames() map[string]string {
 		}
 	})
 	return official
+}
+
+// readSpans parses no more of a built-in statement than its versions, if they follow its key. Most are for other
+// versions than a run's.
+func (s *statement) readSpans() {
+	if s.head != nil || s.hasSpans {
+		return
+	}
+	afterKey := strings.TrimPrefix(s.unread, "change ")[len(s.key):]
+	rest, follow := strings.CutPrefix(afterKey, " in ")
+	if !follow {
+		s.readHead()
+		return
+	}
+	p := parser{place: s.place, rest: rest}
+	p.next()
+	s.spans, s.hasSpans = p.spans(), true
 }
 
 // readHead parses the head of a built-in statement, if that is still to do.
