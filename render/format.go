@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"io"
 	"math"
 	"slices"
@@ -22,7 +23,11 @@ func Write(
 ) (analysis.Summary, error) {
 	headed := false
 	return analysis.Run(input, options, func() analysis.Worker {
-		return &writer{format: newFormat(), out: out, headed: &headed}
+		w := &writer{format: newFormat(), out: out, headed: &headed}
+		if c, isCSV := w.format.(*csv); isCSV {
+			w.noticesOut, c.notices = c.notices, &w.notices
+		}
+		return w
 	})
 }
 
@@ -36,6 +41,9 @@ type writer struct {
 	// growAt is the length of text at which it gets more room.
 	growAt int
 	headed *bool
+	// notices holds those that a Format has for noticesOut, until their turn.
+	notices    bytes.Buffer
+	noticesOut io.Writer
 }
 
 // outputSizes are the steps in which a worker's room for text grows, since append's small ones would touch several
@@ -61,6 +69,13 @@ func (w *writer) grow() {
 }
 
 func (w *writer) Commit() error {
+	err := w.writeText()
+	_, _ = w.notices.WriteTo(w.noticesOut) // the summary counts them too
+	w.notices.Reset()
+	return err
+}
+
+func (w *writer) writeText() error {
 	text := w.text
 	w.text = text[:0]
 	if cap(text) > keptOutput {
