@@ -116,7 +116,7 @@ func (b *batch) addEvent(kind RecordType, at capture.Stamp, subject uint32, star
 }
 
 func (b *batch) addFrames(at capture.Stamp, subject uint32, frames []byte, inflated int) {
-	b.weight += weightOfByte*len(frames) + inflated + 128
+	b.weight += weightOfByte*len(frames) + inflated*3/2 + 128
 	b.addEvent(PacketRecord, at, subject, len(b.bytes), len(b.bytes)+len(frames))
 	b.bytes = append(b.bytes, frames...)
 }

@@ -51,16 +51,16 @@ type writer struct {
 var outputSizes = [...]int{64 << 10, 2 << 20, 5 << 20, keptOutput}
 
 func (w *writer) Add(r *analysis.Record) {
-	if len(w.text) >= w.growAt {
-		w.grow()
+	if least := len(w.text) + r.Packet.Size; least >= w.growAt {
+		w.grow(least)
 	}
 	w.text = w.format.Append(w.text, r)
 }
 
-func (w *writer) grow() {
+func (w *writer) grow(least int) {
 	for _, size := range outputSizes {
 		w.growAt = size - size/8
-		if len(w.text) < w.growAt {
+		if least < w.growAt {
 			w.text = append(make([]byte, 0, size), w.text...)
 			return
 		}
