@@ -236,3 +236,30 @@ func TestSkippedPacketsAreCountedAndVerified(t *testing.T) {
 		t.Errorf("%v, %d faults, %d packets\n%s", err, len(want.Faults), summary.Packets, diff)
 	}
 }
+
+func TestABadPacketWhoseFieldsAreNeededIsCounted(t *testing.T) {
+	for _, threshold := range []int{-1, 0, 256} {
+		var tape traffic.Tape
+		c := traffic.NewNetwork(tape.Add).Dial()
+		game := traffic.NewGame(codec.NewCatalog(layout.Builtin()), 769, 1)
+		c.Login(game, threshold, nil)
+		good := game.Named(layout.Play, layout.Clientbound, "entity_head_rotation", nil)
+		bad := good
+		bad.Data = slices.Concat(good.Data, []byte{0})
+		c.Send(good, bad, good, good, good)
+		var whole, broken int
+		counter := &probe{analysis.Needs{Packets: analysis.Named("entity_head_rotation")}, func(r *analysis.Record) error {
+			switch {
+			case r.Packet.Err != nil:
+				broken++
+			case r.Packet.Fields.Field("headYaw").Kind() == codec.Int:
+				whole++
+			}
+			return nil
+		}}
+		summary, err := analysis.Analyze(analysis.FromCapture(tape.Source()), analysis.Options{}, counter)
+		if err != nil || whole != 4 || broken != 1 || summary.Errors != 1 {
+			t.Errorf("threshold %d: %d whole, %d broken, %d counted; %v", threshold, whole, broken, summary.Errors, err)
+		}
+	}
+}

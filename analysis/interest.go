@@ -4,6 +4,7 @@ import (
 	"github.com/mcdump/mcdump/internal/shortframe"
 	"github.com/mcdump/mcdump/protocol"
 	"github.com/mcdump/mcdump/protocol/codec"
+	"github.com/mcdump/mcdump/protocol/wire"
 )
 
 // An interest says which analyzers need a kind of packet, and how.
@@ -12,9 +13,8 @@ type interest struct {
 	header, fields, inspection audience
 	// skippable says that a packet need only be counted, provided that it fits the shape if faults are wanted.
 	skippable bool
+	hasShape  bool
 	shape     shape
-	// keeps says that the worker keeps the fields for the analyzers. Mere numbers are as soon decoded in their turn.
-	keeps bool
 	// selected counts those since the worker's last turn.
 	selected Tally
 }
@@ -36,13 +36,24 @@ func (d *dispatcher) interestIn(def *codec.Packet) interest {
 			in.inspection |= 1 << i
 		}
 	}
-	var hasShape bool
 	if def != nil && (d.faults != 0 || in.fields != 0) {
-		in.shape, hasShape = shapeOf(def)
+		in.shape, in.hasShape = shapeOf(def)
 	}
-	in.skippable = def != nil && in.header|in.inspection == 0 && (hasShape || d.faults == 0)
-	in.keeps = in.fields != 0 && !hasShape
+	in.skippable = def != nil && in.header|in.inspection == 0 && (in.hasShape || d.faults == 0)
 	return in
+}
+
+// keeps reports whether the worker decodes a packet for the analyzers. Mere numbers that cannot fail are as soon
+// decoded in their turn.
+func (in *interest) keeps(p *protocol.Packet) bool {
+	if in.fields == 0 {
+		return false
+	}
+	if !in.hasShape || p.Mods != nil || p.Framing != protocol.Framed || isDeflated(p) {
+		return true
+	}
+	_, idSize := wire.VarInt(p.Data)
+	return !in.shape.fits(p.Data, idSize, len(p.Data))
 }
 
 // interestIn returns the worker's entry for a kind of packet.

@@ -154,7 +154,7 @@ func (r *reader) readBurst(b *batch, event int, frames []byte) (rest []byte, mor
 			if skips {
 				r.agenda.noteSkippable(packet, in)
 			}
-			if in.keeps {
+			if in.keeps(packet) {
 				kept = r.keep(packet)
 			}
 		}
