@@ -114,7 +114,10 @@ func (j *jsonLines) appendRun(dst []byte, r *analysis.Record) []byte {
 	last := &j.readings[p.Table.Dir&1]
 	if now := (reading{p.Table, p.Protocol, p.Unnumbered, p.Inferred}); now != last.reading {
 		last.reading = now
-		last.text.set(j.appendReading(nil, now))
+		start := len(dst)
+		dst = j.appendReading(dst, now)
+		last.text.set(dst[start:])
+		return dst
 	}
 	return last.text.appendTo(dst)
 }
