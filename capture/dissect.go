@@ -1,5 +1,7 @@
 package capture
 
+import "net/netip"
+
 // A layer is a kind of header.
 type layer uint8
 
@@ -55,8 +57,8 @@ type dissector struct {
 	last Stamp
 	// missing counts the bytes that were cut off the end of the layer being read.
 	missing int
-	// addresses is the source's and the destination's, in the innermost IP header so far.
-	addresses []byte
+	// src and dst are from the innermost IP header so far.
+	src, dst netip.Addr
 	// subframes is the rest of a record that holds several packets.
 	subframes []byte
 	// rebuilt is set if the last record alone does not give the last segment, or gives several.

@@ -64,8 +64,7 @@ func (d *dissector) defragment(part fragment) (layer, []byte) {
 		len(held.oldest) > 0 && d.last.UnixNano-held.oldest[0].first.UnixNano > fragmentLifetime {
 		d.dropOldestDatagram()
 	}
-	src, dst := d.ends()
-	key := datagramKey{src, dst, part.id}
+	key := datagramKey{d.src, d.dst, part.id}
 	whole := held.byKey[key]
 	if whole == nil || whole.contradicts(part, end) {
 		whole = &datagram{key: key, first: d.last, next: part.next, captured: maxDatagram}

@@ -44,20 +44,12 @@ func (d *dissector) ip(b []byte) (layer, []byte) {
 	case len(b) >= ipv4Header && b[0]>>4 == 4:
 		return d.ipv4(b)
 	case len(b) >= ipv6Header && b[0]>>4 == 6:
-		d.addresses = b[8:ipv6Header]
+		d.src = netip.AddrFrom16([16]byte(b[8:]))
+		d.dst = netip.AddrFrom16([16]byte(b[24:]))
 		return protocolLayer(b[6]), d.limit(b[ipv6Header:], int(binary.BigEndian.Uint16(b[4:])))
 	default:
 		return noLayer, nil
 	}
-}
-
-// ends returns the addresses of the innermost IP header.
-func (d *dissector) ends() (src, dst netip.Addr) {
-	b := d.addresses
-	if len(b) == 8 {
-		return netip.AddrFrom4([4]byte(b)), netip.AddrFrom4([4]byte(b[4:]))
-	}
-	return netip.AddrFrom16([16]byte(b)), netip.AddrFrom16([16]byte(b[16:]))
 }
 
 func (d *dissector) ipv4(b []byte) (layer, []byte) {
@@ -66,7 +58,8 @@ func (d *dissector) ipv4(b []byte) (layer, []byte) {
 	if size < ipv4Header || size > len(packet) {
 		return noLayer, nil
 	}
-	d.addresses = b[12:ipv4Header]
+	d.src = netip.AddrFrom4([4]byte(b[12:]))
+	d.dst = netip.AddrFrom4([4]byte(b[16:]))
 	place := binary.BigEndian.Uint16(b[6:])
 	if place&(moreFragments|fragmentOffset) == 0 {
 		return protocolLayer(b[9]), packet[size:]

@@ -34,8 +34,7 @@ func (d *dissector) tcp(b []byte, s *Segment) bool {
 	if size < tcpHeader || size > len(b)+d.missing {
 		return false // the receiver discards it too
 	}
-	src, dst := d.ends()
-	header.describe(s, src, dst)
+	header.describe(s, d.src, d.dst)
 	start := min(size, len(b))
 	s.Stamp = d.last
 	s.Payload = b[start:len(b):len(b)]
