@@ -102,10 +102,20 @@ func label(t time.Time, step time.Duration) string {
 func (a axis) Step() string { return duration(a.step) }
 
 func (a axis) Ticks() (ticks []tick) {
-	every := roundStep(a.end.Sub(a.start) / maxTicks)
+	// These are shares of the axis on a screen of 320 pixels: a letter in a wide font, and the margin on the right.
+	const letter, margin = 0.034, 0.05
+	length := a.end.Sub(a.start)
+	width := func(every time.Duration) float64 {
+		return letter * float64(max(len(label(a.start, every)), len(label(a.end, every))))
+	}
+	every := roundStep(length / maxTicks)
+	// A narrow screen shows every other label.
+	for 2*float64(every) < width(every)*float64(length) {
+		every = roundStep(every + 1)
+	}
 	for t := a.start.Truncate(every); t.Before(a.end); t = t.Add(every) {
-		// A label at the very end would leave the page.
-		if x := a.x(a.position(t)); !t.Before(a.start) && x < 0.96*boxWidth {
+		x := a.x(a.position(t))
+		if !t.Before(a.start) && x/boxWidth+width(every)/2 <= 1+margin {
 			ticks = append(ticks, tick{coordinate(x), coordinate(100 * x / boxWidth), label(t, every)})
 		}
 	}

@@ -36,11 +36,15 @@ for (const table of document.querySelectorAll("table")) {
 // The cursor shows one step in every chart, or none for -1.
 function showStep(charts, step) {
   const times = charts.dataset.times.split("|");
+  const percent = (100 * (step + 0.5)) / times.length;
   for (const cursor of charts.querySelectorAll(".cursor, .now")) {
     cursor.hidden = step < 0;
-    cursor.style.left = `${(100 * (step + 0.5)) / times.length}%`;
+    cursor.style.left = `${percent}%`;
   }
-  charts.querySelector(".now").textContent = times[step] ?? "";
+  const now = charts.querySelector(".now");
+  now.textContent = times[step] ?? "";
+  // Centred under the cursor, the time would leave the page at the right.
+  now.style.transform = `translateX(${-Math.max(percent, 50)}%)`;
   for (const key of charts.querySelectorAll(".key")) {
     key.querySelector("output").textContent = key.dataset.values.split("|")[step] ?? "";
   }

@@ -1,5 +1,6 @@
-// Opens the pages that .ci/report has made in $PAGES, in the browser that $CHROMIUM names.
+// Opens the pages that .ci/report has made in $PAGES, in the browser that $CHROMIUM names. $PAGES also holds mcdump.
 const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
 const { after, before, test } = require("node:test");
 const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
@@ -67,6 +68,44 @@ test("a phone need not scroll sideways", async (t) => {
   for (const name of ["session", "markup"]) {
     const page = await open(t, name, { viewport: { width: 360, height: 740 }, isMobile: true });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
+  }
+});
+
+// writeSpan makes the page "span", of a capture between two times in milliseconds.
+function writeSpan(from, to) {
+  const records = [
+    { time: new Date(from), name: "set_protocol", fields: { protocolVersion: 340, serverHost: "", serverPort: 1, nextState: 2 } },
+    { time: new Date(to), name: "login_start", fields: { username: "Player" } },
+  ];
+  const input = records.map((record) => JSON.stringify(record)).join("\n");
+  const options = { cwd: process.env.PAGES, stdio: "pipe" };
+  execFileSync("./mcdump", ["encode", "-", "-w", "span.pcapng"], { ...options, input });
+  execFileSync("./mcdump", ["report", "span.pcapng", "-w", "span.html"], options);
+}
+
+test("the labels of time stay on a narrow screen and apart, whenever a capture begins", async (t) => {
+  const noon = Date.UTC(2026, 10, 20, 12);
+  const [second, hour] = [1000, 3600_000];
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  // Each length has a form of label, and is nearly seven times a round step.
+  for (const length of [340, 3.4 * second, 34 * second, 6.8 * hour, 80 * hour]) {
+    for (const share of [0, 0.02, 0.05, 0.08, 0.11, 0.14]) {
+      const end = noon + share * length;
+      writeSpan(end - length, end);
+      await page.goto(pathToFileURL(`${process.env.PAGES}/span.html`).href);
+      for (const width of [320, 641]) {
+        const where = `${length} ms, ending ${share} of that after noon, on ${width} px`;
+        await page.setViewportSize({ width, height: 740 });
+        const labels = await page.locator(".axis span:visible").evaluateAll((all) => all.map((label) => label.getBoundingClientRect()));
+        assert.ok(labels.length > 0, where);
+        assert.ok(labels.every((label, i) => i === 0 || labels[i - 1].right < label.left), `labels overlap: ${where}`);
+        const plot = page.locator(".plot").first();
+        await plot.hover({ position: { x: (await plot.boundingBox()).width - 1, y: 10 } });
+        assert.ok(await page.locator(".now").isVisible(), where);
+        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, where);
+      }
+    }
   }
 });
 
