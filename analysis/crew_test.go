@@ -121,3 +121,27 @@ func TestACommitsErrorStopsEveryCore(t *testing.T) {
 		t.Errorf("got %v after %d commits and %d of %d segments", err, commits, source.calls, len(tape))
 	}
 }
+
+func TestWordyWorkersCommitShorterStretchesOfTheSameRecords(t *testing.T) {
+	tape := crowdedTape()
+	run := func(options analysis.Options) (lines []string, longest int) {
+		commit := func(stretch []string) error {
+			lines = append(lines, stretch...)
+			longest = max(longest, len(stretch))
+			return nil
+		}
+		newWorker := func() analysis.Worker { return &lister{commit: commit} }
+		if _, err := analysis.Run(analysis.FromCapture(tape.Source()), options, newWorker); err != nil {
+			t.Fatal(err)
+		}
+		return lines, longest
+	}
+	want, usual := run(analysis.Options{})
+	got, short := run(analysis.Options{Wordy: true})
+	if !slices.Equal(got, want) {
+		t.Error("the records differ")
+	}
+	if short > usual/2 {
+		t.Errorf("the longest stretch has %d records, against the usual %d", short, usual)
+	}
+}

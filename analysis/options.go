@@ -27,6 +27,9 @@ type Options struct {
 	Names bool
 	// Verify fills in Record.Fault for the selected packets, and counts those in the Summary.
 	Verify bool
+	// Wordy says that the workers write about three times as much of a packet as its JSON, as render.NewHex does.
+	// They then get smaller batches, to keep their output within the usual memory.
+	Wordy bool
 	// Analyzers see the selected connections, with all their packets.
 	Analyzers []Analyzer
 }

@@ -93,6 +93,9 @@ func Run(input Input, options Options, newWorker func() Worker) (Summary, error)
 		cores = 1
 	}
 	q.batchWeight = fullWeight(cores, newWorker != nil)
+	if options.Wordy {
+		q.batchWeight /= 3
+	}
 	var readers []*reader
 	newReader := func() *reader {
 		var worker Worker

@@ -45,6 +45,7 @@ func (f *formatFlags) formatter(options *analysis.Options) (func() render.Format
 	case f.expand && (format == "csv" || len(f.columns) > 0):
 		return nil, errors.New("--expand adds keys to --format json; for a column, name the key, as in -e fields.typeName")
 	case f.hex:
+		options.Wordy = true
 		return func() render.Format { return render.NewHex(style) }, nil
 	case f.tree:
 		return func() render.Format { return render.NewTree(style) }, nil
