@@ -125,12 +125,13 @@ func TestACommitsErrorStopsEveryCore(t *testing.T) {
 func TestWordyWorkersCommitShorterStretchesOfTheSameRecords(t *testing.T) {
 	tape := crowdedTape()
 	run := func(options analysis.Options) (lines []string, longest int) {
-		commit := func(stretch []string) error {
-			lines = append(lines, stretch...)
-			longest = max(longest, len(stretch))
-			return nil
+		newWorker := func() analysis.Worker {
+			return &lister{commit: func(stretch []string) error {
+				lines = append(lines, stretch...)
+				longest = max(longest, len(stretch))
+				return nil
+			}}
 		}
-		newWorker := func() analysis.Worker { return &lister{commit: commit} }
 		if _, err := analysis.Run(analysis.FromCapture(tape.Source()), options, newWorker); err != nil {
 			t.Fatal(err)
 		}
