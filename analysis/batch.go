@@ -56,7 +56,8 @@ type subject struct {
 	view    meaning.View
 }
 
-// hasContext is == on contexts, without the calls that strings and interfaces take even where they are empty.
+// hasContext is == on contexts, but that one with a Query or Withheld equals none. That spares the calls that strings
+// and interfaces take even where they are empty.
 func (s *subject) hasContext(c *protocol.Context) bool {
 	own := &s.context
 	return own.Table == c.Table && own.Protocol == c.Protocol && own.Threshold == c.Threshold &&

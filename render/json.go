@@ -122,7 +122,7 @@ func (j *jsonLines) appendRun(dst []byte, r *analysis.Record) []byte {
 	return last.text.appendTo(dst)
 }
 
-// A reading is what a record says of how its packet was read.
+// A reading is what a record says of how its packet was read. Its text must fit a snippet, and has at most 96 bytes.
 type reading struct {
 	table                *codec.Table
 	protocol             int32

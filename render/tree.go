@@ -11,6 +11,7 @@ func NewTree(style Style) Format {
 }
 
 // NewHex returns the Format that writes each packet as its bytes, each beside the line that it belongs to.
+// It takes less memory with [analysis.Options.Wordy].
 func NewHex(style Style) Format {
 	return &tree{table: newTable(style), outline: outline.Outline{Style: style}, hex: true}
 }

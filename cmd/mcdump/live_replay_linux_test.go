@@ -25,7 +25,7 @@ var (
 )
 
 // BenchmarkLive sends a capture over a veth pair again and again, from new clients each time,
-// and reports how mcdump live keeps up. docs/captures.md shows how to run it.
+// and reports how mcdump live keeps up. docs/performance.md shows how to run it.
 func BenchmarkLive(b *testing.B) {
 	segments := segmentsIn(b, *replayPath)
 	flags := strings.Fields(*replayFlags)
